@@ -1,0 +1,27 @@
+"""Sounds, words and a glossed lexicon from recordings of an unwritten language.
+
+Each command is a function of the same name here. They load on first use, so that the light ones
+do not wait for PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from unwritten.errors import InputError
+
+if TYPE_CHECKING:
+    from unwritten.jobs.demo import demo
+    from unwritten.jobs.discover import discover
+    from unwritten.jobs.download import download
+    from unwritten.jobs.export import export
+    from unwritten.jobs.inspect import inspect
+    from unwritten.jobs.report import report
+    from unwritten.jobs.score import score
+
+__all__ = ["InputError", "demo", "discover", "download", "export", "inspect", "report", "score"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'unwritten' has no attribute {name!r}")
+    return getattr(import_module(f"unwritten.jobs.{name}"), name)

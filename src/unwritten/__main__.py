@@ -1,0 +1,3 @@
+from unwritten.cli import main
+
+main()

@@ -1,0 +1,61 @@
+"""Options and displays that several commands share."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unwritten.corpus import Problem
+from unwritten.progress import Advance, Progress, silent
+
+CorpusPath = Annotated[
+    Path, typer.Argument(metavar="CORPUS", help="A folder, or one annotation file or table.")
+]
+WorkPath = Annotated[Path, typer.Argument(metavar="WORK", help="The project folder.")]
+Quiet = Annotated[bool, typer.Option("--quiet", help="Print only problems and errors.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Force = Annotated[bool, typer.Option("--force", help="Overwrite files that are in the way.")]
+NoAudio = Annotated[bool, typer.Option("--no-audio", help="Leave voices out of the report.")]
+Anonymous = Annotated[
+    bool, typer.Option("--anonymous", help="Leave names of people and files out of the report.")
+]
+
+
+@contextmanager
+def progress_bars(quiet: bool) -> Iterator[Progress]:
+    """Bars with the time left on a terminal, and a line for each stage in a log."""
+    if quiet:
+        yield silent
+        return
+    from rich import progress
+    from rich.console import Console
+
+    console = Console(stderr=True)
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=console,
+        refresh_per_second=2,
+        disable=not console.is_terminal,
+    ) as bars:
+
+        def stage(description: str, total: float) -> Advance:
+            if not console.is_terminal:
+                print(f"{description}...", file=sys.stderr)
+            task = bars.add_task(description, total=total)
+            return lambda amount: bars.advance(task, amount)
+
+        yield stage
+
+
+def show_problems(problems: Sequence[Problem]) -> None:
+    """Counts and lists what was skipped or mended, on standard error."""
+    if problems:
+        print(f"{len(problems)} problem{'s' * (len(problems) > 1)}:", file=sys.stderr)
+    for problem in problems:
+        print(f"  {problem}", file=sys.stderr)

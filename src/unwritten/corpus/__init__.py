@@ -1,0 +1,19 @@
+"""The vocabulary that every layer shares. All times are seconds from the start of a recording."""
+
+from unwritten.corpus.entries import Entry, Example, Gloss, KnownWord
+from unwritten.corpus.model import Corpus, Problem, Recording, Source, Utterance
+from unwritten.corpus.timeline import Span, Tier
+
+__all__ = [
+    "Corpus",
+    "Entry",
+    "Example",
+    "Gloss",
+    "KnownWord",
+    "Problem",
+    "Recording",
+    "Source",
+    "Span",
+    "Tier",
+    "Utterance",
+]

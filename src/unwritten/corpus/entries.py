@@ -1,0 +1,52 @@
+"""Lexicon entries: those that were discovered, and those that the user already had."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Gloss:
+    """A translation word that may be an entry's meaning."""
+
+    language: str
+    text: str
+    confidence: float
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """One place where an entry is spoken."""
+
+    utterance: str
+    start: float
+    end: float
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A recurring word type."""
+
+    id: str
+    """Such as `w17`: the label of its tokens on the `words` tier. Lasts through reclustering."""
+    form: str
+    """Its typical units, separated by spaces."""
+    count: int
+    speakers: int
+    """How many named speakers say it; 0 where speakers are unknown."""
+    confidence: float
+    """From 0 to 1. A ranking, not a probability."""
+    examples: tuple[Example, ...] = ()
+    """The clearest first."""
+    glosses: tuple[Gloss, ...] = ()
+    """The likeliest first within each language."""
+
+
+@dataclass(frozen=True, slots=True)
+class KnownWord:
+    """An entry of the user's own dictionary."""
+
+    form: str
+    guid: str | None = None
+    variants: tuple[str, ...] = ()
+    morph_type: str = "stem"
+    """As FLEx names it: stem, root, prefix, suffix, enclitic, phrase and so on."""
+    glosses: tuple[Gloss, ...] = ()

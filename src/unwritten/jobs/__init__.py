@@ -1,0 +1,1 @@
+"""One module for each command: each wires methods to the project."""

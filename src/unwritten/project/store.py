@@ -1,0 +1,259 @@
+"""`project.sqlite`: the corpus as it was analysed, tiers, the lexicon, and what made them."""
+
+import json
+import sqlite3
+import uuid
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib import metadata, resources
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from unwritten.corpus import Corpus, Entry, Recording, Span, Tier, Utterance
+from unwritten.errors import InputError
+
+SCHEMA_VERSION = 1
+DATABASE = "project.sqlite"
+LOCK_WAIT_SECONDS = 120
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What made a tier for some recordings."""
+
+    id: int
+    tier: str
+    method: str
+    settings: dict[str, Any]
+    seed: int
+    version: str
+    created: str
+    inputs: tuple[int, ...]
+    recordings: int
+    """How many recordings still have their tier from this result."""
+    stale: int
+    """For how many of those an input has changed since."""
+
+
+def _dump(value: object) -> str:
+    return msgspec.json.encode(value, enc_hook=str).decode()
+
+
+def _load(data: str, kind: type[T]) -> T:
+    return msgspec.json.decode(data, type=kind, dec_hook=lambda cls, text: cls(text))
+
+
+class Project:
+    """An open project folder. Use it as a context manager."""
+
+    def __init__(self, folder: Path | str, *, create: bool = False) -> None:
+        self.folder = Path(folder)
+        path = self.folder / DATABASE
+        if create:
+            self.folder.mkdir(parents=True, exist_ok=True)
+        elif not path.is_file():
+            raise InputError(
+                f"{self.folder} is not a project: it has no {DATABASE}. "
+                f"Make one with: unwritten discover CORPUS -o {self.folder}"
+            )
+        try:
+            self._db = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
+            self._db.execute("PRAGMA foreign_keys = ON")
+            # Rows derived from excluded audio must not linger in free pages.
+            self._db.execute("PRAGMA secure_delete = ON")
+            if self._version() == 0:
+                self._create()
+        except sqlite3.DatabaseError as error:
+            raise InputError(f"{path} cannot be opened ({error}). Restore a backup.") from error
+        if (version := self._version()) > SCHEMA_VERSION:
+            self._db.close()
+            raise InputError(
+                f"{path} has format {version}, and this version of unwritten reads up to "
+                f"{SCHEMA_VERSION}. Upgrade unwritten; the project was left untouched."
+            )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._db.close()
+
+    def _version(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _create(self) -> None:
+        schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
+        with self.transaction():
+            if self._version() == 0:  # Another command may have got here first.
+                for statement in schema.split(";"):
+                    self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+                self.set_fact("uuid", uuid.uuid4())
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All that is written inside is saved together or not at all. May be nested."""
+        if self._db.in_transaction:
+            yield
+            return
+        self._db.execute("BEGIN IMMEDIATE")
+        with self._db:
+            yield
+
+    def fact(self, name: str, kind: type[T]) -> T | None:
+        """A small named value that belongs to the project as a whole."""
+        row = self._db.execute("SELECT data FROM facts WHERE name = ?", (name,)).fetchone()
+        return _load(row[0], kind) if row else None
+
+    def set_fact(self, name: str, value: object) -> None:
+        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, _dump(value)))
+
+    @property
+    def uuid(self) -> uuid.UUID:
+        """Made once with the project: the namespace for GUIDs in exports."""
+        return uuid.UUID(self.fact("uuid", str))
+
+    def _all(self, table: str, kind: type[T]) -> tuple[T, ...]:
+        rows = self._db.execute(f"SELECT data FROM {table} ORDER BY rowid")
+        return tuple(_load(data, kind) for (data,) in rows)
+
+    def corpus(self) -> Corpus:
+        """Every recording that was analysed, with its utterances as they were cut."""
+        header = self.fact("corpus", Corpus)
+        if header is None:
+            raise InputError(
+                f"{self.folder} has no results yet. Run: unwritten discover CORPUS -o {self.folder}"
+            )
+        return replace(
+            header, recordings=self.recordings(), utterances=self._all("utterances", Utterance)
+        )
+
+    def recordings(self) -> tuple[Recording, ...]:
+        return self._all("recordings", Recording)
+
+    def save_corpus(self, corpus: Corpus) -> None:
+        """Adds or updates the corpus's recordings and their utterances. Others stay."""
+        with self.transaction():
+            self.set_fact("corpus", replace(corpus, recordings=(), utterances=()))
+            self.save_recordings(corpus.recordings)
+            self._db.executemany(
+                "DELETE FROM utterances WHERE recording = ?", ((r.id,) for r in corpus.recordings)
+            )
+            self._db.executemany(
+                "INSERT INTO utterances VALUES (?, ?, ?)",
+                ((u.id, u.recording, _dump(u)) for u in corpus.utterances),
+            )
+
+    def save_recordings(self, recordings: Iterable[Recording]) -> None:
+        self._db.executemany(
+            "INSERT INTO recordings VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
+            ((recording.id, _dump(recording)) for recording in recordings),
+        )
+
+    def remove_recordings(self, ids: Collection[str]) -> None:
+        """Deletes recordings with their utterances and tiers."""
+        self._db.executemany("DELETE FROM recordings WHERE id = ?", ((id_,) for id_ in ids))
+
+    def mark_all_stale(self) -> None:
+        self._db.execute("UPDATE coverage SET stale = 1")
+
+    def tier_names(self) -> list[str]:
+        """In the order in which they were made."""
+        return list(dict.fromkeys(result.tier for result in self.results()))
+
+    def tier(self, name: str) -> dict[str, list[Span]]:
+        """A tier's spans by utterance; empty if no command has made that tier."""
+        tier = defaultdict(list)
+        for utterance, *span in self._db.execute(
+            "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ? "
+            "ORDER BY rowid",
+            (name,),
+        ):
+            tier[utterance].append(Span(*span))
+        return dict(tier)
+
+    def save_tier(
+        self,
+        name: str,
+        tier: Tier,
+        *,
+        recordings: Sequence[Recording],
+        method: str,
+        settings: Mapping[str, object],
+        seed: int,
+        inputs: Sequence[int] = (),
+    ) -> int:
+        """Replaces the tier for `recordings` alone, and marks what was made from it as stale.
+
+        `inputs` are the ids of the results that this one was made from. Returns its own id.
+        """
+        created = datetime.now(UTC).isoformat(timespec="seconds")
+        with self.transaction():
+            (result,) = self._db.execute(
+                "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
+                (name, method, _dump(settings), seed, metadata.version("unwritten"), created),
+            ).fetchone()
+            self._db.executemany(
+                "INSERT INTO result_inputs VALUES (?, ?)", ((result, id_) for id_ in inputs)
+            )
+            covered = [(recording.id, name) for recording in recordings]
+            self._db.executemany(
+                """
+                WITH RECURSIVE dependants(id) AS (
+                    SELECT result FROM coverage WHERE recording = ?1 AND tier = ?2
+                    UNION SELECT result FROM result_inputs JOIN dependants ON input = id
+                )
+                UPDATE coverage SET stale = 1 WHERE recording = ?1 AND result IN dependants
+                """,
+                covered,
+            )
+            self._db.executemany("DELETE FROM coverage WHERE recording = ? AND tier = ?", covered)
+            self._db.executemany(
+                "INSERT INTO coverage VALUES (?, ?, ?, ?, 0)",
+                ((r.id, name, result, r.fingerprint) for r in recordings),
+            )
+            recording_of = dict(self._db.execute("SELECT id, recording FROM utterances"))
+            self._db.executemany(
+                "INSERT INTO spans VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (recording_of[utterance], name, utterance, *span)
+                    for utterance, spans in tier.items()
+                    for span in spans
+                ),
+            )
+        return int(result)
+
+    def results(self) -> list[Result]:
+        """The results that still give some recording its tier, oldest first."""
+        inputs = defaultdict(list)
+        for result, input_ in self._db.execute("SELECT result, input FROM result_inputs"):
+            inputs[result].append(input_)
+        rows = self._db.execute(
+            "SELECT results.*, count(*), sum(stale) FROM results JOIN coverage ON result = id "
+            "GROUP BY id ORDER BY id"
+        )
+        return [
+            Result(id_, tier, method, json.loads(settings), seed, version, created,
+                   tuple(inputs[id_]), recordings, stale)
+            for id_, tier, method, settings, seed, version, created, recordings, stale in rows
+        ]  # fmt: skip
+
+    def lexicon(self) -> tuple[Entry, ...]:
+        """Entries, the most confident first."""
+        return self._all("entries", Entry)
+
+    def save_lexicon(self, entries: Iterable[Entry]) -> None:
+        """Replaces the whole lexicon."""
+        ranked = sorted(entries, key=lambda entry: -entry.confidence)
+        with self.transaction():
+            self._db.execute("DELETE FROM entries")
+            self._db.executemany(
+                "INSERT INTO entries VALUES (?, ?)", ((e.id, _dump(e)) for e in ranked)
+            )

@@ -1,0 +1,1 @@
+"""Scores against a reference. No other method may take one."""
