@@ -1,0 +1,1 @@
+"""Signal processing: decoding, speech activity and features."""

@@ -1,0 +1,206 @@
+"""Audio and video files as samples."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from math import ceil, floor
+from pathlib import Path
+
+import av
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.corpus import Recording
+from unwritten.errors import InputError
+
+RATE = 16_000
+"""Samples a second that every model hears."""
+
+MAX_HOURS = 12
+"""The longest recording. Decoded, an hour takes 230 MB of memory."""
+
+Samples = NDArray[np.float32]
+
+# Playlists and the like can name other files or addresses; a recording is only ever itself.
+_LOCAL_ONLY = {"protocol_whitelist": "file"}
+# Headers of compressed files are estimates, and are often off by a few frames.
+_HEADER_SLACK_SECONDS = 0.5
+_BLOCK_SECONDS = 10
+_UNKNOWN_WAV_SIZE = 0x7FFF_F000
+_LARGEST_OGG_PAGE = 65_307
+_OGG_END_OF_STREAM = 4
+
+
+class UnusableAudioError(InputError):
+    """A file gives no sound. The message is the cause, without the file's name."""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    """What a file says of itself. The length may be missing or untrue."""
+
+    seconds: float | None
+    rate: int
+    channels: int
+
+
+@dataclass(frozen=True, slots=True)
+class Audio:
+    """One channel at `RATE`, with excluded spans silenced."""
+
+    samples: Samples
+    fault: str | None = None
+    """Set where the file is damaged or cut short, and was used as far as it decodes."""
+
+
+@contextmanager
+def _naming_the_cause() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise UnusableAudioError("the file is missing") from error
+    except (av.FFmpegError, OSError) as error:
+        raise UnusableAudioError(f"cannot be decoded ({error.strerror})") from error
+
+
+def fingerprint(path: Path) -> str:
+    """A hash of a file's content. Raises `UnusableAudioError`."""
+    with _naming_the_cause(), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:32]
+
+
+def _open(path: Path) -> av.container.InputContainer:
+    with _naming_the_cause():
+        if path.stat().st_size == 0:
+            raise UnusableAudioError("the file is empty")
+        container = av.open(str(path.absolute()), options=_LOCAL_ONLY, metadata_errors="replace")
+    if not container.streams.audio or container.streams.audio[0].codec_context is None:
+        container.close()
+        raise UnusableAudioError("has no sound track that can be decoded")
+    return container
+
+
+def _header(container: av.container.InputContainer) -> Header:
+    stream = container.streams.audio[0]
+    seconds = container.duration / av.time_base if container.duration else None
+    if stream.duration and stream.time_base:
+        seconds = float(stream.duration * stream.time_base)
+    return Header(seconds, stream.rate, stream.channels)
+
+
+def probe(path: Path) -> Header:
+    """Reads a file's header alone. Raises `UnusableAudioError`."""
+    with _open(path) as container:
+        return _header(container)
+
+
+def _ends_early(path: Path) -> bool:
+    """Whether a WAV or Ogg file stops before its own end. FFmpeg passes over both in silence."""
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(8)
+        if head.startswith(b"RIFF"):
+            promised = int.from_bytes(head[4:], "little")
+            return size < promised < _UNKNOWN_WAV_SIZE
+        if head.startswith(b"OggS"):
+            file.seek(max(0, size - _LARGEST_OGG_PAGE))
+            last_page = file.read().rpartition(b"OggS")[2]
+            return len(last_page) < 2 or not last_page[1] & _OGG_END_OF_STREAM
+    return False
+
+
+class _Mixer:
+    """Averages channels, turning over any that is in antiphase, so that speech cannot cancel."""
+
+    def __init__(self) -> None:
+        self._signs: dict[int, int] = {}
+
+    def __call__(self, channels: Samples) -> Samples:
+        mix = channels[0].copy()
+        for index, channel in enumerate(channels[1:]):
+            agreement = float(mix @ channel)
+            # Unrelated channels keep their sign: flipping at random would click.
+            if agreement**2 > 0.04 * float(mix @ mix) * float(channel @ channel):
+                self._signs[index] = 1 if agreement > 0 else -1
+            mix += self._signs.get(index, 1) * channel
+        mix /= len(channels)
+        return mix
+
+
+class _Reader:
+    """Blocks of shape (channels, samples) at `RATE`, and a count of packets that were damaged."""
+
+    def __init__(self, container: av.container.InputContainer) -> None:
+        self._container = container
+        self.damaged = 0
+
+    def _frames(self) -> Iterator[av.AudioFrame | float]:
+        """Decoded frames, and seconds of silence for what is missing, so that times hold."""
+        stream = self._container.streams.audio[0]
+        if stream.start_time and stream.time_base:
+            # A video's sound may begin after its picture, and annotations count from the picture.
+            first = (self._container.start_time or 0) / av.time_base
+            if (late := float(stream.start_time * stream.time_base) - first) > 0.001:
+                yield late
+        try:
+            for packet in self._container.demux(stream):
+                try:
+                    yield from packet.decode()  # type: ignore[misc,unused-ignore]
+                except av.FFmpegError:
+                    self.damaged += 1
+                    yield float((packet.duration or 0) * (packet.time_base or 0))
+        except av.FFmpegError:
+            self.damaged += 1
+
+    def __iter__(self) -> Iterator[Samples]:
+        # Joined files can change rate or layout midway, and a resampler takes one shape only.
+        for shape, frames in groupby(self._frames(), key=_shape):
+            resampler = av.AudioResampler("fltp", rate=RATE, frame_size=_BLOCK_SECONDS * RATE)
+            for frame in frames:
+                if isinstance(frame, float):
+                    yield np.zeros((1, round(frame * RATE)), np.float32)
+                else:
+                    frame.pts = None
+                    yield from map(_planes, resampler.resample(frame))
+            if shape:
+                yield from map(_planes, resampler.resample(None))
+
+
+def _shape(frame: av.AudioFrame | float) -> tuple[object, ...]:
+    if isinstance(frame, float):
+        return ()
+    return frame.sample_rate, frame.format.name, frame.layout.name
+
+
+def _planes(frame: av.AudioFrame) -> Samples:
+    return np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0)
+
+
+def decode(recording: Recording) -> Audio:
+    """Reads a whole recording. Raises `UnusableAudioError`."""
+    with _open(recording.path) as container:
+        header = _header(container)
+        if recording.channel and not 1 <= recording.channel <= header.channels:
+            raise UnusableAudioError(
+                f"has no channel {recording.channel}: choose from 1 to {header.channels}"
+            )
+        reader, mix, pcm = _Reader(container), _Mixer(), bytearray()
+        for block in reader:
+            if recording.channel and len(block) > 1:
+                block = block[recording.channel - 1][None]
+            pcm += mix(block).data  # Grows in place, where a list of blocks would double memory.
+            if len(pcm) > MAX_HOURS * 3600 * RATE * 4:
+                raise UnusableAudioError(f"is over the limit of {MAX_HOURS} hours: split it")
+    samples = np.frombuffer(pcm, np.float32)
+    if not samples.size:
+        raise UnusableAudioError("holds no sound that can be decoded")
+    for span in recording.excluded:
+        samples[max(0, floor(span.start * RATE)) : ceil(min(span.end * RATE, samples.size))] = 0
+    seconds, fault = samples.size / RATE, None
+    if _ends_early(recording.path) or seconds < (header.seconds or 0) - _HEADER_SLACK_SECONDS:
+        fault = f"is shorter than it claims to be; used the {seconds:.2f} s that decode"
+    elif reader.damaged:
+        fault = f"is damaged in {reader.damaged} places; used the {seconds:.2f} s around them"
+    return Audio(samples, fault)
