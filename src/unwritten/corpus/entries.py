@@ -50,3 +50,12 @@ class KnownWord:
     morph_type: str = "stem"
     """As FLEx names it: stem, root, prefix, suffix, enclitic, phrase and so on."""
     glosses: tuple[Gloss, ...] = ()
+    language: str | None = None
+    """The writing system of `form`, as the dictionary tags it."""
+
+    @property
+    def is_bound(self) -> bool:
+        """Whether this is an affix, a clitic or a bound stem, which is never a word by itself."""
+        return "fix" in self.morph_type or self.morph_type.startswith(
+            ("bound", "clitic", "enclitic", "proclitic")
+        )

@@ -1,5 +1,7 @@
 """An annotation file in a shape that is the same for every format."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,6 +21,8 @@ class Annotation:
     end: float | None = None
     parent: str | None = None
     """The id of the annotation on the parent tier that this one belongs to."""
+    exact: bool = True
+    """False where the times are only estimated, or are those of a parent that it is a part of."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,3 +61,17 @@ class Document:
     media: tuple[MediaLink, ...] = ()
     title: str = ""
     problems: tuple[Problem, ...] = ()
+
+
+def unique_names(names: Sequence[str]) -> list[str]:
+    """Tier names with the position added, as in `words (3)`, to each repeated or empty one."""
+    counts = Counter(names)
+    taken = set(names)
+    unique = []
+    for position, name in enumerate(names, 1):
+        if counts[name] > 1 or not name.strip():
+            name = name.strip() or "tier"
+            while (name := f"{name} ({position})") in taken:
+                pass
+        unique.append(name)
+    return unique
