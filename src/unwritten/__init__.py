@@ -15,10 +15,21 @@ if TYPE_CHECKING:
     from unwritten.jobs.download import download
     from unwritten.jobs.export import export
     from unwritten.jobs.inspect import inspect
+    from unwritten.jobs.prepare import prepare
     from unwritten.jobs.report import report
     from unwritten.jobs.score import score
 
-__all__ = ["InputError", "demo", "discover", "download", "export", "inspect", "report", "score"]
+__all__ = [
+    "InputError",
+    "demo",
+    "discover",
+    "download",
+    "export",
+    "inspect",
+    "prepare",
+    "report",
+    "score",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -7,7 +7,7 @@ import typer
 
 from unwritten.errors import InputError
 
-COMMANDS = ("demo", "download", "inspect", "discover", "report", "score", "export")
+COMMANDS = ("demo", "download", "inspect", "prepare", "discover", "report", "score", "export")
 
 
 def build_app() -> typer.Typer:

@@ -45,6 +45,12 @@ def is_vowel(letters: str) -> bool:
     return parts[:1] in _VOWELS or not _SYLLABIC_MARKS.isdisjoint(parts)
 
 
+def usually_bears_tone(consonant: str) -> bool:
+    """Whether an accented consonant is likelier a syllable with tone (ń) than a letter (š, ň)."""
+    parts = decomposed(consonant)
+    return parts[0] in "ymnŋɲlr" and "\u030c" not in parts
+
+
 def describe(text: str) -> str:
     """Code points and names, which tell look-alikes apart."""
     return " + ".join(f"U+{ord(c):04X} {unicodedata.name(c, '')}".strip() for c in text)

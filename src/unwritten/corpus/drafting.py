@@ -7,19 +7,26 @@ from typing import Literal
 
 import regex
 
-from unwritten.corpus.characters import APOSTROPHES, TONE_ACCENTS, composed, decomposed, is_vowel
+from unwritten.corpus.characters import (
+    APOSTROPHES,
+    TONE_ACCENTS,
+    TONE_SIGNS,
+    composed,
+    decomposed,
+    is_vowel,
+    usually_bears_tone,
+)
 from unwritten.corpus.orthography import Orthography, split_graphemes, split_words
 
 # A spelling is a convention, and not a slip, once this many different words have it.
 _ENOUGH_WORDS = 3
-_CARON = "\u030c"
 # Text cannot tell a digraph from a cluster, so only the usual ways of writing one sound are
 # candidates: prenasalised stops, affricates, labial-velars, and a consonant with h.
 _ONE_SOUND = regex.compile(
     r"m(?:bv|pf|[bpvf])|n(?:t[sʃ]|d[zʒ]|ch|[dtgɡkzjy])|ŋ(?:[gɡ]b|[gɡkm])"
     r"|t[sʃɕʂ]h?|d[zʒʑʐ]|pf|bv|kp|[gɡ]b|[bcdgkpstz]h"
 )
-_SYMBOL_IN_WORD = regex.compile(r"(?<=[\p{L}\p{M}])[:?!@·ǃ](?=\p{L})")
+_SYMBOL_IN_WORD = regex.compile(rf"(?<=[\p{{L}}\p{{M}}])[:?!@·](?=[\p{{L}}{TONE_SIGNS}])")
 
 
 def draft_orthography(texts: Iterable[str]) -> Orthography:
@@ -60,11 +67,11 @@ def _with_accents(draft: Orthography, words: Iterable[str]) -> Orthography:
     marks = [accent for accent in TONE_ACCENTS if accent in on_vowels]
     letters, bearers = set(draft.letters), set()
     for form, count in types.items():
-        base, *accents = decomposed(form)
+        base, *accents = list(decomposed(form))
         if is_vowel(form) or set(accents).isdisjoint(marks):
             continue
         if count >= max(_ENOUGH_WORDS, 0.01 * types[base]):
-            if base in "ymnŋɲlr" and _CARON not in accents:
+            if usually_bears_tone(form):
                 bearers.add(base)
             else:
                 letters.add(regex.match(r"\X", form)[0])

@@ -27,7 +27,7 @@ _CACHED_WORDS = 2**17
 _BOUNDARIES = r"\-‐‑=~"
 _TONE_SIGN = regex.compile(f"[{TONE_SIGNS}]")
 _MODIFIER = regex.compile(r"[[\p{Lm}˞:]&&[^ʻʾʿ]&&[\p{Latin}\p{Common}\p{Greek}]]", regex.V1)
-_SOUND = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}˞]")
+_SOUND = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}˞:']")
 _CLUSTER = regex.compile(r"\X")
 
 
@@ -39,7 +39,7 @@ class Orthography:
     """Letters that write one sound together, such as `mbv`. The longest match wins."""
     letters: tuple[str, ...] = ()
     """Letters that could be taken for something else: `7`, `?`, `š`, or `é` where it is no tone."""
-    tone_marks: tuple[str, ...] = TONE_ACCENTS
+    tone_marks: tuple[str, ...] = tuple(composed(f"a{accent}") for accent in TONE_ACCENTS)
     """Accents that write tone or stress, alone or on any letter: `á` stands for the acute."""
     tone_bearers: tuple[str, ...] = ("y",)
     """Letters that carry tone marks as the vowels do, such as syllabic nasals."""
@@ -83,7 +83,8 @@ def normalise(text: str, orthography: Orthography) -> str:
 
 def find_words(text: str, orthography: Orthography) -> list[Word]:
     """The words of a transcription with their places. Punctuation belongs to none."""
-    return [Word(*found.span(), found[0]) for found in _rules(orthography).word.finditer(text)]
+    words = _rules(orthography).word.finditer(text)
+    return [Word(word.start(), word.end(), word[0]) for word in words]
 
 
 def split_words(text: str, orthography: Orthography) -> list[str]:
@@ -116,6 +117,7 @@ class _Rules:
     def __init__(self, orthography: Orthography) -> None:
         self._lower = not orthography.case_sensitive
         listed = "".join(orthography.letters + orthography.multigraphs)
+        self._symbols = {c for c in listed if not c.isspace() and c not in APOSTROPHES}
         elides = orthography.apostrophe == "elision"
         self._apostrophes = str.maketrans(
             dict.fromkeys(APOSTROPHES, " ")
@@ -123,19 +125,21 @@ class _Rules:
             else dict.fromkeys(APOSTROPHES + APOSTROPHE_LETTERS, "'")
         )
         self._accents = tone_accents(orthography)
-        self._letters = {self.fold(letter) for letter in orthography.letters}
+        self._letters = {self.fold(letter) for letter in orthography.letters} - {" "}
         self._bearers = {self.fold(letter) for letter in orthography.tone_bearers}
+        self._read = lru_cache(_CACHED_WORDS)(self._letters_tone_form)
         self._multigraphs = {
             tuple(atom.letters or atom.form for atom in self._atoms(multigraph))
             for multigraph in orthography.multigraphs
         }
         self._longest = max(map(len, self._multigraphs), default=1)
 
-        symbols = "".join(regex.escape(c) for c in sorted(set(listed) - set(APOSTROPHES + " ")))
+        symbols = "".join(regex.escape(symbol) for symbol in sorted(self._symbols))
         run = rf"[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}˞{TONE_SIGNS}{symbols}]++"
         mark = f"[{APOSTROPHES}]"
         inside = rf"[{_BOUNDARIES}\p{{Cf}}{'' if elides else APOSTROPHES}]++"
-        self.word = regex.compile(f"{mark}?{run}(?:{inside}{run})*+{mark}?")
+        length = r"(?<=[\p{L}\p{M}]):"  # Where the word goes on, a colon is no punctuation.
+        self.word = regex.compile(f"{mark}?{run}(?:(?:{inside}|{length}){run})*+{mark}?")
         self.graphemes = lru_cache(_CACHED_WORDS)(self._graphemes)
 
     def fold(self, text: str) -> str:
@@ -159,19 +163,17 @@ class _Rules:
 
     def _atoms(self, word: str) -> list[Grapheme]:
         """Each character with its accents. One that is no sound has neither letters nor tone."""
-        atoms = []
-        for cluster in _CLUSTER.finditer(word):
-            form = self.fold(cluster[0])
-            if form in self._letters and form.strip():
-                letters, tone = form, ""
-            elif _TONE_SIGN.match(form):
-                letters, tone = "", form
-            elif form[:1] == "'" or (_SOUND.match(form) and form[0] not in STRESS_SIGNS):
-                letters, tone = self._without_tone(form)
-            else:
-                letters, tone = (form, "") if form[:1] in self._letters - {" "} else ("", "")
-            atoms.append(Grapheme(*cluster.span(), letters, tone, form))
-        return atoms
+        return [Grapheme(c.start(), c.end(), *self._read(c[0])) for c in _CLUSTER.finditer(word)]
+
+    def _letters_tone_form(self, character: str) -> tuple[str, str, str]:
+        form = self.fold(character)
+        if form in self._letters:
+            return form, "", form
+        if _TONE_SIGN.match(form):
+            return "", form, form
+        if form[:1] in self._symbols or (_SOUND.match(form) and form[0] not in STRESS_SIGNS):
+            return *self._without_tone(form), form
+        return "", "", form
 
     def _without_tone(self, form: str) -> tuple[str, str]:
         parts = decomposed(form)
@@ -200,6 +202,8 @@ class _Rules:
 
 
 def _merged(parts: list[Grapheme]) -> Grapheme:
+    if len(parts) == 1:
+        return parts[0]
     starts, ends, letters, tones, forms = zip(*parts, strict=True)
     return Grapheme(starts[0], ends[-1], "".join(letters), "".join(tones), "".join(forms))
 

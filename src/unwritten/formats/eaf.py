@@ -165,7 +165,7 @@ def _value(annotation: Element) -> str:
 
 def _spread(slots: Sequence[str], times: dict[str, float]) -> dict[str, float]:
     """Evenly spaced times for the slots that have none and lie between two that have."""
-    spread = {}
+    spread: dict[str, float] = {}
     last = None
     for position, slot in enumerate(slots):
         if slot not in times:

@@ -36,7 +36,7 @@ def read_lift(path: Path) -> list[KnownWord]:
 def _texts(parent: Element, pattern: str) -> list[tuple[str, str]]:
     """Language and text of each form, but for sound files, which LIFT also stores as forms."""
     found = (
-        (form.get("lang", "und"), text_of(form.find("{*}text")).strip())
+        (form.get("lang", "und"), " ".join(text_of(form.find("{*}text")).split()))
         for form in parent.iterfind(pattern)
     )
     return [(tag, text) for tag, text in found if text and "-x-audio" not in tag.lower()]

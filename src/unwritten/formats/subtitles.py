@@ -37,7 +37,7 @@ def read_subtitles(path: Path) -> Document:
                 said.setdefault(html.unescape(voice).strip(), []).extend(words)
         for voice, words in (said or {"": []}).items():
             builder.sentence(field, " ".join(words), start, end, voice)
-    if not builder.tiers() and text.strip() and not _NOT_A_CUE.match(text.lstrip()):
+    if not builder.tiers() and not _NOT_A_CUE.match(text.lstrip()):
         raise InputError(
             f"{path}: has no line of times such as 00:00:01,000 --> 00:00:02,500. "
             "Save it again as SRT or WebVTT."

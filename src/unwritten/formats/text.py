@@ -10,7 +10,7 @@ from unwritten.errors import InputError
 MAX_BYTES = 256 * 2**20
 """For any text or annotation file. An hour of speech annotated down to phones is about 20 MiB."""
 
-_SAVE_AS_UTF8 = 'Save the file again as UTF-8 (in Excel: "CSV UTF-8").'
+_SAVE_AS_UTF8 = 'save the file again as UTF-8 (in Excel: "CSV UTF-8").'
 
 
 def read_bytes(path: Path, count: int = MAX_BYTES) -> bytes:
@@ -41,12 +41,12 @@ def read_text(path: Path) -> str:
         raise InputError(
             f"{path}: line {line}: byte 0x{error.object[error.start]:02X} is not valid "
             f"{error.encoding.upper()}, so the file is damaged there or in an older encoding. "
-            f"Mend that line. Or: {_SAVE_AS_UTF8}"
+            f"Retype that character, or {_SAVE_AS_UTF8}"
         ) from error
     text = _unix_lines(text)
     if (null := text.find("\0")) >= 0:
         line = text.count("\n", 0, null) + 1
-        raise InputError(f"{path}: line {line}: has a zero byte, as no text does. {_SAVE_AS_UTF8}")
+        raise InputError(f"{path}: line {line}: has a zero byte. If it is text, {_SAVE_AS_UTF8}")
     return text
 
 

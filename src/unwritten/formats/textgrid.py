@@ -1,12 +1,19 @@
 """Praat TextGrids, read by Praat itself: long, short, chronological and binary."""
 
+import re
 import warnings
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from unwritten.corpus import Problem
 from unwritten.errors import InputError
 from unwritten.formats.document import Annotation, Document, DocumentTier, unique_names
-from unwritten.formats.text import read_bytes, read_head
+from unwritten.formats.text import read_bytes, read_head, read_text
+
+_VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(\S+)')
 
 
 def open_textgrid(path: Path) -> Any:
@@ -34,23 +41,45 @@ def open_textgrid(path: Path) -> Any:
 
 def read_textgrid(path: Path) -> Document:
     """Every tier, with its empty intervals too. An annotation's id is `tier.interval`."""
-    from parselmouth.praat import call
-
-    grid = open_textgrid(path)
-    numbers = range(1, call(grid, "Get number of tiers") + 1)
-    names = unique_names([call(grid, "Get tier name", number) for number in numbers])
-    tiers = []
-    for number, name in zip(numbers, names, strict=True):
-        points = not call(grid, "Is interval tier", number)
-        item = "point" if points else "interval"
+    values = _values(open_textgrid(path))
+    names, tiers = [], []
+    for number, kind in enumerate(values, 1):
+        points = kind == "TextTier"
+        name, _start, _end, size = islice(values, 4)
         annotations = []
-        for index in range(1, call(grid, f"Get number of {item}s", number) + 1):
-            if points:
-                start = end = call(grid, "Get time of point", number, index)
-            else:
-                start = call(grid, "Get start time of interval", number, index)
-                end = call(grid, "Get end time of interval", number, index)
-            text = call(grid, f"Get label of {item}", number, index)
-            annotations.append(Annotation(f"{number}.{index}", text, start, end))
-        tiers.append(DocumentTier(name, tuple(annotations), points=points))
-    return Document(path, "textgrid", tuple(tiers))
+        for index in range(1, int(size) + 1):
+            start = float(next(values))
+            end = start if points else float(next(values))
+            annotations.append(Annotation(f"{number}.{index}", next(values), start, end))
+        names.append(name)
+        tiers.append((tuple(annotations), points))
+    named = zip(unique_names(names), tiers, strict=True)
+    return Document(
+        path,
+        "textgrid",
+        tuple(DocumentTier(name, items, points=points) for name, (items, points) in named),
+        problems=tuple(_encoding_problems(path)),
+    )
+
+
+def _encoding_problems(path: Path) -> Iterator[Problem]:
+    """Praat silently takes a file with a single invalid byte to be in an 8-bit encoding."""
+    if not read_head(path).startswith("ooBinaryFile"):
+        try:
+            read_text(path)
+        except InputError as error:
+            cause = str(error).removeprefix(f"{path}: ")
+            yield Problem(str(path), f"{cause} Until then, accented letters may be misread.")
+
+
+def _values(grid: Any) -> Iterator[str]:
+    """The strings and numbers of all tiers, from Praat's own tidy short text.
+
+    Asking Praat for each time and label instead takes about fifty times as long.
+    """
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "tidy.TextGrid")
+        grid.save_as_short_text_file(str(copy))
+        tiers = read_text(copy).partition("<exists>")[2]
+    values = (number or text.replace('""', '"') for text, number in _VALUE.findall(tiers))
+    return islice(values, 1, None)  # The first is the number of tiers.

@@ -30,10 +30,10 @@ def parse_xml(path: Path, *roots: str) -> ElementTree:
         ) from error
     root = tree.getroot()
     # An entity left unresolved would silently drop its letters from the text.
-    declared = tree.docinfo.internalDTD  # type: ignore[attr-defined]
+    declared = tree.docinfo.internalDTD
     if declared is not None:
         entity = next(root.iter(etree.Entity), None)
-        if entity is not None or declared.entities():
+        if entity is not None or declared.entities():  # type: ignore[union-attr]
             raise InputError(
                 f"{path}: line {1 if entity is None else entity.sourceline}: uses XML entities, "
                 "which are never expanded. Write out the characters that they stand for."
