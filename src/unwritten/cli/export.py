@@ -1,0 +1,46 @@
+"""`unwritten export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from unwritten.cli.shared import Force, Quiet, WorkPath, progress_bars, show_problems
+from unwritten.formats.writing import FORMATS
+
+
+def command(
+    work: WorkPath,
+    format: Annotated[
+        str, typer.Option("--format", metavar="FORMAT", help=f"One of: {', '.join(FORMATS)}.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")
+    ],
+    force: Force = False,
+    share: Annotated[
+        bool,
+        typer.Option(
+            "--share",
+            help="Leave out excluded spans, private tiers, speakers' names and local paths.",
+        ),
+    ] = False,
+    clips: Annotated[
+        int, typer.Option(metavar="N", help="Audio examples of each entry, in lift and cldf.")
+    ] = 1,
+    quiet: Quiet = False,
+) -> None:
+    """Write the results for ELAN, Praat, FLEx, a spreadsheet or a scorer."""
+    from unwritten.jobs.export import export
+
+    with progress_bars(quiet) as progress:
+        exported = export(
+            work, format.lower(), output, force=force, share=share, clips=clips, progress=progress
+        )
+    show_problems(exported.problems)
+    if not quiet:
+        count = len(exported.files)
+        voices = any(path.suffix == ".wav" for path in exported.files)
+        print(f"Wrote {count} file{'s' * (count != 1)} to {output}.")
+        if voices:
+            print("The clips in audio/ hold voices; --clips 0 leaves them out.")

@@ -1,0 +1,49 @@
+"""What every writer is given, and what it gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from uuid import UUID, uuid5
+
+from unwritten.corpus import Corpus, Entry, Problem, Tier, Utterance
+from unwritten.formats.writing.pseudonyms import Pseudonyms
+from unwritten.progress import Progress, silent
+
+
+@dataclass(frozen=True, slots=True)
+class Contents:
+    """A project's results, and where and how they are to be written."""
+
+    corpus: Corpus
+    tiers: Mapping[str, Tier]
+    lexicon: tuple[Entry, ...]
+    namespace: UUID
+    created: str
+    """When the newest result was made. It dates the files, so that equal results export alike."""
+    folder: Path
+    """Absolute."""
+    clips: int = 1
+    """How many examples of each entry a dictionary holds as audio."""
+    pseudonyms: Pseudonyms | None = None
+    """Set in an export for sharing, whose writers must hide names and paths in what they copy."""
+    progress: Progress = silent
+
+    def guid(self, *names: str) -> str:
+        """The same for the same names in every export of the project."""
+        return str(uuid5(self.namespace, "\n".join(names)))
+
+    def utterances_by_recording(self) -> dict[str | None, list[Utterance]]:
+        """In time order, with a list for every recording."""
+        grouped: dict[str | None, list[Utterance]] = {r.id: [] for r in self.corpus.recordings}
+        for utterance in sorted(self.corpus.utterances, key=lambda utterance: utterance.start):
+            grouped[utterance.recording].append(utterance)
+        return grouped
+
+
+@dataclass(frozen=True, slots=True)
+class Rendered:
+    """Files that are ready to be written, and what could not go into them."""
+
+    files: dict[Path, bytes] = field(default_factory=dict)
+    """By their path within the export's folder."""
+    problems: list[Problem] = field(default_factory=list)

@@ -1,0 +1,58 @@
+"""What the dictionary formats share: headwords, best glosses and clips."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from unwritten.corpus import Entry, Example, Gloss, Problem
+from unwritten.formats.writing.contents import Contents, Rendered
+from unwritten.speech.clips import cut_clips, encode_clip
+
+PRODUCER = "unwritten"
+"""Marks a LIFT or flextext file as the machine's work."""
+
+
+class Clip(NamedTuple):
+    path: Path
+    example: Example
+
+
+def headword(units: Iterable[str]) -> str:
+    """Joined with hyphens, since FLEx takes a form with spaces for a phrase."""
+    return "-".join(units)
+
+
+def best_glosses(entry: Entry) -> list[Gloss]:
+    """The likeliest in each language."""
+    best: dict[str, Gloss] = {}
+    for gloss in entry.glosses:
+        best.setdefault(gloss.language, gloss)
+    return list(best.values())
+
+
+def add_clips(
+    contents: Contents, entries: Sequence[Entry], rendered: Rendered
+) -> dict[str, list[Clip]]:
+    """Adds the entries' clearest examples to `rendered`, in `audio/`. Returns them by entry id."""
+    wanted = {entry.id: entry.examples[: contents.clips] for entry in entries}
+    examples = dict.fromkeys(example for some in wanted.values() for example in some)
+    advance = contents.progress("Cutting clips", len(examples))
+    paths = {}
+    for example, samples in cut_clips(contents.corpus, examples):
+        data = encode_clip(samples, "wav")
+        # FLEx keeps the clips of all imports in one folder, so another sound needs another name.
+        paths[example] = Path("audio", f"clip-{hashlib.sha256(data).hexdigest()[:16]}.wav")
+        rendered.files[paths[example]] = data
+        advance(1)
+    if missing := [example for example in examples if example not in paths]:
+        message = (
+            f"{len(missing)} examples have no clip, because their audio is excluded, missing or "
+            "changed. Put the recordings back, or run discover again"
+        )
+        place = f"utterance {missing[0].utterance}"
+        rendered.problems.append(Problem(str(contents.corpus.path), message, place))
+    return {
+        id_: [Clip(paths[example], example) for example in some if example in paths]
+        for id_, some in wanted.items()
+    }
