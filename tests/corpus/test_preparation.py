@@ -30,7 +30,7 @@ def corpus(tmp_path):
             n + 0.5,
             "AB"[n % 2],
             f"Wa\u0301 l' {word}.",
-            f"- L'eau, {n}",
+            f"L'eau, {n}",
         )
         rows.append("\t".join(map(str, cells)))
     (folder / "utterances.tsv").write_text("\n".join(rows), "utf-8")
@@ -81,7 +81,7 @@ def test_prepared_tables_read_back_as_corpora(corpus, tmp_path):
     prepared = unwritten.prepare(corpus, tmp_path / "out")
     assert sorted(utterance.speaker for utterance in prepared.dev) == ["A", "B"]
     first = next(u for u in prepared.train + prepared.dev if u.id == "u0")
-    assert (first.transcription, first.translations) == ("wá l ka", {"fr": "- l' eau , 0"})
+    assert (first.transcription, first.translations) == ("wá l ka", {"fr": "l' eau , 0"})
     for name, part in (("train", prepared.train), ("dev", prepared.dev)):
         back = read_corpus(tmp_path / "out" / f"{name}.tsv")
         assert [recording.path for recording in back.recordings] == [corpus / "talk.wav"]

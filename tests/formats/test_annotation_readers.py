@@ -47,7 +47,7 @@ def spans(tier):
 @pytest.mark.parametrize("name", FORMATS)
 def test_a_file_is_known_by_its_content_where_its_suffix_does_not_tell(tmp_path, name):
     for suffix in (Path(name).suffix.upper(), ".txt", ".xml"):
-        path = tmp_path / f'a "b"{suffix}'.replace('"', "'")
+        path = tmp_path / f"l'été{suffix}"
         path.write_text(sample(name), "utf-8")
         assert annotation_format(path) == FORMATS[name]
         assert tiers(path) == tiers(SAMPLES / name)
@@ -136,6 +136,7 @@ def test_eaf_faults_cost_an_annotation_only_its_times(tmp_path, old, new, tier, 
         ("story.eaf", '"1000"', '"1,000"', 'line 9: TIME_VALUE="1,000" is not a time'),
         ("story.eaf", 'TIER_ID="text"', 'TIER_ID="text" PARENT_REF="free"', "its own ancestor"),
         ("story.TextGrid", "3\n2\n0", "3\n3\n0", r"line \d+"),
+        ("story.TextGrid", "<exists>", "<absent>", "has no tiers"),
         ("story.xml", 'end="2.5"', 'end="nan"', "line 9"),
         ("story.txt", "63.25", "soon", "line 8"),
         ("story.srt", "01:02,500 -->", "01:02,500 ->", "line 7"),
@@ -165,6 +166,11 @@ def test_textgrid_reads_the_same_in_each_of_praats_forms(tmp_path, form):
     call(open_textgrid(SAMPLES / "story.TextGrid"), f"Save as {form} file", str(path))
     assert tiers(path) == tiers(SAMPLES / "story.TextGrid")
     assert read_documents(path)[0].problems == ()
+
+
+def test_textgrid_point_with_an_undefined_time_keeps_its_label(tmp_path):
+    path = edited(tmp_path, "story.TextGrid", ("0.5", "--undefined--"))
+    assert spans(tiers(path)["tier (3)"]) == [(None, None, "H*")]
 
 
 def test_textgrid_in_a_legacy_encoding_is_read_with_a_warning(tmp_path):

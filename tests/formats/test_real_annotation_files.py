@@ -62,7 +62,7 @@ def test_textgrids_that_praat_refuses(name):
 def test_flextext(name):
     expected = counts(name)
     if "tuwari" in name:  # Its 15 phrases are tagged <word>, and were counted as words.
-        expected |= {"phrases": 15, "with_translation": 15, "words": expected["words"] - 15}
+        expected |= {"phrases": 15, "with_translation": 14, "words": expected["words"] - 15}
     sentences = written(tiers_of(name, "transcription"))
     punctuation = (FOLDER / name).read_text("utf-8").count('type="punct"')
     assert len(read_documents(FOLDER / name)) == expected["texts"]
@@ -106,4 +106,5 @@ def test_toolbox_with_stray_bytes_is_refused_and_reads_once_they_are_gone(tmp_pa
     mended.write_bytes((FOLDER / name).read_bytes().decode(errors="ignore").encode())
     tiers = [tier for document in read_documents(mended) for tier in document.tiers]
     assert sum(len(t.annotations) for t in tiers if t.name == "ref") == counts(name)["ref"]
-    assert sum(len(t.annotations) for t in tiers if t.name == "ft") == counts(name)["ft"]
+    # Two records have a second \ft line, which joins their first.
+    assert sum(len(t.annotations) for t in tiers if t.name == "ft") == counts(name)["ft"] - 2

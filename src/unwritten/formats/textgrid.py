@@ -13,6 +13,7 @@ from unwritten.errors import InputError
 from unwritten.formats.document import Annotation, Document, DocumentTier, unique_names
 from unwritten.formats.text import read_bytes, read_head, read_text
 
+_NO_TIERS = re.compile(r"[^<]*<(?:absent>|exists>\s*(?:size\s*=\s*)?0\s*$)")
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(\S+)')
 
 
@@ -22,8 +23,11 @@ def open_textgrid(path: Path) -> Any:
 
     read_bytes(path, 0)  # Refuses a file that is missing or too large.
     # Praat opens whatever a file turns out to hold, and only TextGrids are wanted.
-    if "TextGrid" not in read_head(path)[:200]:
+    head = read_head(path)
+    if "TextGrid" not in head[:200]:
         raise InputError(f"{path}: line 1: is not a TextGrid. Save it again from Praat.")
+    if _NO_TIERS.match(head):  # Praat crashes on these.
+        raise InputError(f"{path}: has no tiers. Remove the file, or make it again in Praat.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", parselmouth.PraatWarning)
@@ -48,8 +52,8 @@ def read_textgrid(path: Path) -> Document:
         name, _start, _end, size = islice(values, 4)
         annotations = []
         for index in range(1, int(size) + 1):
-            start = float(next(values))
-            end = start if points else float(next(values))
+            start = _time(next(values))
+            end = start if points else _time(next(values))
             annotations.append(Annotation(f"{number}.{index}", next(values), start, end))
         names.append(name)
         tiers.append((tuple(annotations), points))
@@ -60,6 +64,10 @@ def read_textgrid(path: Path) -> Document:
         tuple(DocumentTier(name, items, points=points) for name, (items, points) in named),
         problems=tuple(_encoding_problems(path)),
     )
+
+
+def _time(value: str) -> float | None:
+    return None if value == "--undefined--" else float(value)
 
 
 def _encoding_problems(path: Path) -> Iterator[Problem]:

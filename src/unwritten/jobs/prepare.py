@@ -85,7 +85,14 @@ def prepare(
 def _usable(corpus: Corpus) -> tuple[list[Utterance], list[Problem]]:
     """A table cannot say that audio is excluded or overlapped, so it must not list such audio."""
     excluded = {recording.id: recording.excluded for recording in corpus.recordings}
-    usable, problems = [], []
+    usable = []
+    problems = [
+        Problem(
+            recording.id, "a table names no channel, so the tables point to all of its channels"
+        )
+        for recording in corpus.recordings
+        if recording.channel
+    ]
     for utterance in corpus.utterances:
         span = Span(utterance.start, float("inf") if utterance.end is None else utterance.end)
         holes = excluded.get(utterance.recording or "", ())
