@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from unwritten.corpus.entries import KnownWord
+from unwritten.corpus.orthography import Orthography
 from unwritten.corpus.timeline import Span
 
 
@@ -51,6 +52,8 @@ class Recording:
     """Decoded seconds, once the audio has been read."""
     fingerprint: str | None = None
     """Hash of the file's content, once the audio has been read."""
+    role: str = "speech"
+    """`respeaking` where it carefully repeats another recording."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +76,21 @@ class Utterance:
 
 
 @dataclass(frozen=True, slots=True)
+class Rendition:
+    """A respeaking or an oral translation, and the stretch of speech that it renders."""
+
+    role: str
+    """`respeaking` or `oral-translation`."""
+    medium: str
+    """Its path within the corpus."""
+    span: Span | None
+    """None is the whole medium."""
+    source: str | None
+    """The path within the corpus of the original recording, if that is known."""
+    source_span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
 class Corpus:
     """Speech in the language under study: no oral translations, no wholly excluded recordings."""
 
@@ -86,3 +104,6 @@ class Corpus:
     known_words: tuple[KnownWord, ...] = ()
     withheld: tuple[Path, ...] = ()
     """Media that must reach no model: excluded as a whole, or oral translations."""
+    renditions: tuple[Rendition, ...] = ()
+    orthography: Orthography = field(default_factory=Orthography)
+    """As corpus.toml has it, or else drafted from the transcriptions."""

@@ -1,69 +1,168 @@
 """A user's folder or file as a `Corpus`."""
 
-from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from unwritten.corpus import Corpus, Recording, Utterance
+from unwritten.corpus import Corpus
 from unwritten.errors import InputError
+from unwritten.formats.annotations import annotation_format, read_documents
+from unwritten.formats.document import Document
+from unwritten.formats.lift import read_lift
+from unwritten.formats.reading import media_choices, recorders, sidecars
+from unwritten.formats.reading.assemble import assemble
 from unwritten.formats.reading.files import Files, absolute, is_medium
-from unwritten.formats.reading.languages import wider_language
-from unwritten.formats.table import TABLE_SUFFIXES, NotACorpusTableError, parse_seconds, read_tables
-from unwritten.formats.text import read_text
+from unwritten.formats.reading.findings import Findings, Segment
+from unwritten.formats.reading.from_annotations import (
+    RICHEST_FIRST,
+    add_documents,
+    hold_back_medium,
+)
+from unwritten.formats.reading.from_tables import add_table
+from unwritten.formats.reading.pairing import MediaFinder
+from unwritten.formats.reading.settings import read_settings
+from unwritten.formats.table import TABLE_SUFFIXES, NotACorpusTableError
+
+_NEARBY_DEPTH = 2
+"""How far below a single named file its medium is looked for."""
+_OTHER_SPREADSHEETS = (".xls", ".ods", ".numbers")
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """A corpus, and how it was arrived at."""
+
+    corpus: Corpus
+    findings: Findings
+    origins: Mapping[str, Segment]
+    """For each utterance id, where it was written."""
 
 
 def read_corpus(path: Path, work: Path | None = None, *, channel: int | None = None) -> Corpus:
-    """Reads a table, or a folder of tables, media and text files. Decodes no audio."""
-    path = absolute(path)
-    if not path.exists():
-        raise InputError(f"{path} does not exist. Check the name.")
-    files = Files(path if path.is_dir() else path.parent, work and absolute(work))
-    paths = files.all if path.is_dir() else [path]
-    recordings: dict[Path, Recording] = {}
-    utterances = []
-    for file in (p for p in paths if p.suffix.lower() in TABLE_SUFFIXES):
-        try:
-            tables = read_tables(file)
-        except NotACorpusTableError:
-            if file == path:
-                raise
-            continue
-        for table in tables:
-            for number, cells in table.rows:
-                pairs = [(c, text) for c, text in zip(table.columns, cells, strict=False) if text]
-                row = {column.field: text for column, text in pairs}
-                medium = absolute(file.parent / row["audio"])
-                recordings[medium] = Recording(files.name(medium), medium, channel)
-                timed = "start" in row or "end" in row
-                utterances.append(
-                    Utterance(
-                        row.get("id") or (f"{medium.stem}_{number}" if timed else medium.stem),
-                        files.name(medium),
-                        parse_seconds(row.get("start", "0")),
-                        parse_seconds(row["end"]) if "end" in row else None,
-                        row.get("speaker"),
-                        row.get("transcription"),
-                        {c.language: text for c, text in pairs if c.field == "translation"},
-                    )
-                )
-    plain = [p for p in paths if is_medium(p) and p not in recordings]
-    stems = Counter(p.stem for p in plain)
-    beside: dict[Path, dict[str, Path]] = {}
-    for file in paths:
-        beside.setdefault(file.with_suffix(""), {})[file.suffix[1:].lower()] = file
-    for medium in plain:
-        texts = beside[medium.with_suffix("")]
-        transcript = texts.get("lab") or texts.get("txt")
-        recordings[medium] = Recording(files.name(medium), medium, channel)
-        utterances.append(
-            Utterance(
-                medium.stem if stems[medium.stem] == 1 else files.name(medium.with_suffix("")),
-                files.name(medium),
-                transcription=read_text(transcript).strip() if transcript else None,
-                translations={
-                    language: read_text(file).strip()
-                    for suffix, file in texts.items()
-                    if (language := wider_language(suffix))
-                },
-            )
+    """Reads a folder, an annotation file or a table, as `work`'s corpus.toml says to.
+
+    Decodes no audio and writes nothing. In a folder, a file that cannot be read is listed in
+    `Corpus.problems`; when it is itself the corpus, it raises `InputError`.
+    """
+    return read_in_detail(path, work, channel=channel).corpus
+
+
+def read_in_detail(path: Path, work: Path | None = None, *, channel: int | None = None) -> Reading:
+    """As `read_corpus`, keeping each guess."""
+    path, work = absolute(path), work and absolute(work)
+    if not (path.is_dir() or path.is_file()):
+        raise InputError(f"{path}: there is no such file or folder. Check the name.")
+    if channel is not None and channel < 1:
+        raise InputError(f"There is no channel {channel}: they count from 1.")
+    findings = _Reader(path, work).read()
+    media_choices.apply_settings(findings, channel)
+    media_choices.spread_exclusions(findings)
+    corpus, origins = assemble(path, findings)
+    if not (findings.media or findings.tiers or corpus.known_words or corpus.problems):
+        raise InputError(
+            f"{path}: holds no audio, video, annotation file or table with the column 'audio'. "
+            "Name the folder that has the recordings."
         )
-    return Corpus(path, tuple(recordings.values()), tuple(utterances))
+    return Reading(corpus, findings, origins)
+
+
+class _Reader:
+    """Hands each file to the reader for its kind."""
+
+    def __init__(self, path: Path, work: Path | None) -> None:
+        self._path = path
+        files = Files(path, work) if path.is_dir() else Files(path.parent, work, _NEARBY_DEPTH)
+        self._findings = Findings(files, read_settings(work))
+        self._nearby = cache(lambda: sidecars.without_repeats(files.all))
+        self._finder = MediaFinder(files, lambda: [*filter(is_medium, self._nearby())])
+
+    def _paths(self) -> list[Path]:
+        path, findings = self._path, self._findings
+        paths = self._nearby() if path.is_dir() else [path]
+        if is_medium(path) and path.is_file():
+            beside = Files(path.parent, depth=0).all
+            paths += (p for p in beside if p.name.startswith(f"{path.stem}.") and not is_medium(p))
+        if findings.settings.files:
+            return [p for p in paths if not findings.settings.file(findings.files.name(p)).ignore]
+        return paths
+
+    @contextmanager
+    def _skipping(self, path: Path) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, OSError) as error:
+            if path == self._path:
+                raise
+            # A folder may hold any number of other spreadsheets.
+            if not isinstance(error, NotACorpusTableError) or error.has_text_columns:
+                self._findings.report_unreadable(path, error)
+
+    def read(self) -> Findings:
+        findings, finder = self._findings, self._finder
+        paths = self._paths()
+        for path in filter(is_medium, paths):
+            findings.medium(path)
+        others = [path for path in paths if not is_medium(path)]
+        for path in others:
+            with self._skipping(path):
+                self._add_table_or_lexicon(path)
+        recorders.mark_roles(findings)
+        marked = len(findings.media)
+        formats = {path: kind for path in others if (kind := annotation_format(path))}
+        self._add_annotations(sorted(formats, key=lambda p: RICHEST_FIRST.index(formats[p])))
+        recorders.mark_roles(findings, skip=marked)
+        recorders.add_aikuma(others, findings, finder)
+        recorders.add_saymore(others, findings)
+        media_choices.mark_copies(findings)
+        sidecars.add_sidecars([path for path in others if path not in formats], findings)
+        self._report_unlisted()
+        return findings
+
+    def _add_table_or_lexicon(self, path: Path) -> None:
+        suffix = path.suffix.lower()
+        if suffix in TABLE_SUFFIXES or (path == self._path and _is_plain_text(path)):
+            add_table(path, self._findings, self._finder)
+        elif suffix == ".lift":
+            self._findings.known_words += read_lift(path)
+        elif suffix in _OTHER_SPREADSHEETS:
+            raise InputError(f"{path}: is not read. If it lists utterances, save it as XLSX.")
+
+    def _add_annotations(self, paths: Sequence[Path]) -> None:
+        findings = self._findings
+        unread: list[Path] = []
+        for path in paths:
+            documents: list[Document] | None = None
+            with self._skipping(path):
+                documents = read_documents(path)
+            if documents is None:
+                unread.append(path)
+            else:
+                add_documents(documents, findings, self._finder)
+        roles = {t.role for t in findings.tiers} | {
+            t.role for t in findings.settings.tiers.values()
+        }
+        for path in unread if "exclude" in roles else ():
+            hold_back_medium(path, findings, self._finder)
+
+    def _report_unlisted(self) -> None:
+        media = self._findings.media.values()
+        unlisted = [
+            medium
+            for medium in media
+            if medium.role == "speech"
+            and not (medium.in_table or medium.sources or medium.segments)
+        ]
+        if unlisted and any(medium.in_table for medium in media):
+            more = f" (like {len(unlisted) - 1} more)" if unlisted[1:] else ""
+            self._findings.report(
+                unlisted[0].path,
+                f"is in no table{more}, and is used without text. To use only a table's rows, "
+                "name the table as the corpus.",
+            )
+
+
+def _is_plain_text(path: Path) -> bool:
+    """Excel gives its tab-separated files the ending .txt."""
+    return path.suffix.lower() == ".txt" and not annotation_format(path)

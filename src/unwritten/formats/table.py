@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from unwritten.errors import InputError
+from unwritten.formats.clock import clock_seconds
 from unwritten.formats.reading.languages import UNKNOWN, language_tag, wider_language
 from unwritten.formats.text import read_text
 
@@ -30,14 +31,16 @@ _OTHER_HEADINGS = {
 }
 _FIELDS = {name: key for key, names in _OTHER_HEADINGS.items() for name in (key, *names)}
 _TIME_UNIT = re.compile(r"_(?:(ms|msec|milliseconds)|s|sec|secs|seconds)$")
-_CLOCK = re.compile(r"(?:(\d+):)?(\d+):([0-5]?\d(?:[.,]\d+)?)")
-_NUMBER = re.compile(r"\+?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?", re.IGNORECASE)
+_EXPONENT = re.compile(r"\d+(\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 
 _Cells = tuple[int, list[str]]
 
 
 class NotACorpusTableError(InputError):
     """A table with no `audio` column: in a folder it is just some other spreadsheet."""
+
+    has_text_columns = False
+    """Whether it looks meant as a corpus table all the same."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,17 +64,13 @@ class Table:
     """The number that an editor or a spreadsheet shows for each row, and its cells."""
 
 
-def parse_seconds(text: str) -> float:
-    """Reads `83.5`, `83,5`, `1:23.5` or `0:01:23.5`. Raises ValueError."""
-    text = "".join(text.split()).removesuffix("s")
-    if clock := _CLOCK.fullmatch(text):
-        hours, minutes, seconds = clock.groups("0")
-        return round(int(hours) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 6)
+def cell_seconds(text: str) -> float | None:
+    """A time as a spreadsheet shows it, or None if the text is not one."""
+    text = "".join(text.split()).removesuffix("s").removeprefix("+")
     if "," in text and "." in text:  # The earlier mark groups thousands.
         text = text.replace(min(",.", key=text.index), "")
-    if not _NUMBER.fullmatch(text := text.replace(",", ".")):
-        raise ValueError(text)
-    return float(text)
+    text = re.sub(r"^\.", "0.", text.replace(",", "."))
+    return float(text) if _EXPONENT.fullmatch(text) else clock_seconds(text)
 
 
 def _column(heading: str) -> Column:
@@ -152,7 +151,7 @@ def _delimited_rows(text: str) -> list[_Cells]:
     }
     separator = max(strengths, key=strengths.__getitem__)
     if not strengths[separator]:
-        return []
+        return [(1, re.split(f"[{_SEPARATORS}]", top.partition("\n")[0]))]
     if separator != "\t":
         return _split(text, separator, strict=True)
     # Spreadsheets quote the cells of a TSV. Scripts do not, and a sentence may open with a quote.
@@ -185,7 +184,7 @@ def _sheets(path: Path) -> list[tuple[str, list[_Cells]]]:
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             sheets = []
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # type: ignore[attr-defined]  # The stated ones may lie.
+                sheet.reset_dimensions()  # The stated ones may lie.
                 rows = enumerate(sheet.iter_rows(values_only=True), start=1)
                 sheets.append((sheet.title, [(n, list(map(_cell_text, row))) for n, row in rows]))
             return sheets
@@ -209,8 +208,12 @@ def read_tables(path: Path) -> list[Table]:
             ) from error
     tables = [table for name, rows in sheets if (table := _table(path, name, iter(rows)))]
     if not tables:
-        raise NotACorpusTableError(
+        refusal = NotACorpusTableError(
             f"{path}: none of the first {HEADER_WITHIN_ROWS} rows is a header with the column "
             "'audio'. Give the column of recordings that heading."
         )
+        first_rows = (cells for _, rows in sheets for _, cells in rows[:1])
+        fields = {column.field for cells in first_rows for column in _columns(cells)}
+        refusal.has_text_columns = bool(fields & {"transcription", "translation"})
+        raise refusal
     return tables

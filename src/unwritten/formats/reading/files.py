@@ -3,10 +3,9 @@
 import os
 import re
 import unicodedata
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from unwritten.corpus import Problem
 from unwritten.errors import InputError
@@ -35,7 +34,7 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def is_medium(path: Path) -> bool:
+def is_medium(path: PurePath) -> bool:
     return path.suffix.lower() in MEDIA_RANK
 
 
@@ -87,21 +86,10 @@ class Files:
                 )
         return found
 
-    @cached_property
-    def media(self) -> list[Path]:
-        return [path for path in self.all if is_medium(path)]
-
-    @cached_property
-    def media_by_stem(self) -> dict[str, list[Path]]:
-        """Keyed by the folded stem."""
-        index = defaultdict(list)
-        for path in self.media:
-            index[folded(path.stem)].append(path)
-        return dict(index)
-
     def _walk(self) -> Iterator[Path]:
         # Linked folders come last, so that a file reached both ways goes by its real name.
-        folders, linked, seen = [(self.root, 0)], [], set()
+        folders, seen = [(self.root, 0)], set()
+        linked: list[tuple[Path, int]] = []
         while folders or linked:
             folder, depth = (folders or linked).pop()
             try:
@@ -115,7 +103,7 @@ class Files:
             except OSError as error:
                 self.problems.append(Problem(self.name(folder), f"skipped: {error.strerror}"))
                 continue
-            inner = []
+            inner: list[tuple[Path, int]] = []
             for entry in entries:
                 if entry.name.startswith((".", "~$")) or entry.name in _SYSTEM_FOLDERS:
                     continue

@@ -1,0 +1,115 @@
+"""Which media are used: copies are left out, and the user's exclusions reach all they should."""
+
+import math
+from collections import defaultdict
+from pathlib import Path
+
+from unwritten.corpus import Span
+from unwritten.errors import InputError
+from unwritten.formats.reading.files import VIDEO_SUFFIXES, folded
+from unwritten.formats.reading.findings import Findings, Medium
+from unwritten.formats.reading.pairing import best_first, exact
+from unwritten.formats.reading.segments import Timeline
+from unwritten.formats.reading.settings import AUTO
+
+_SAME_LENGTH_SECONDS = 0.25
+
+
+def _differ(one: Path, other: Path) -> bool:
+    """Whether two files of one name are not the same recording after all."""
+    from unwritten.speech.audio import UnusableAudioError, probe  # Most corpora never need it.
+
+    try:
+        gap = abs((probe(one).seconds or 0) - (probe(other).seconds or 0))
+    except UnusableAudioError:
+        return True
+    # A camera is seldom started together with the recorder.
+    return gap > _SAME_LENGTH_SECONDS and not {one.suffix.lower(), other.suffix.lower()} & {
+        *VIDEO_SUFFIXES
+    }
+
+
+def mark_copies(findings: Findings) -> None:
+    """Of x.wav, x.mp3 and x.mp4 in one folder, one is used: the annotated, or else the best."""
+    groups = defaultdict(list)
+    for path, medium in findings.media.items():
+        if medium.role == "speech":
+            groups[path.parent, folded(path.stem).removesuffix("_standardaudio")].append(path)
+    for paths in groups.values():
+        if len(paths) > 1:
+            media = [findings.media[path] for path in best_first(paths)]
+            original = max(media, key=lambda medium: bool(medium.sources or medium.in_table))
+            for medium in media:
+                if medium is not original and not _differ(original.path, medium.path):
+                    medium.become_copy(original)
+
+
+def apply_settings(findings: Findings, channel: int | None) -> None:
+    """Raises `InputError` for an exclusion that names nothing, since a typo would defeat it."""
+    settings = findings.settings
+    unmatched = set(settings.recordings)
+    for medium in findings.media.values():
+        medium.channel = channel
+        sections = settings.sections_for(medium.name) if settings.recordings else []
+        unmatched.difference_update(sections)
+        for setting in (settings.recordings[name] for name in sections):
+            if setting.role != AUTO:
+                medium.role, medium.original = setting.role, None
+            if setting.channel or setting.channel_speakers:
+                medium.channel, medium.channel_speakers = setting.channel, setting.channel_speakers
+            medium.speaker = setting.speaker or medium.speaker
+            whole = [Span(0.0, math.inf)] if setting.exclude is True else []
+            medium.excluded += whole or setting.excluded_spans()
+    for name in sorted(unmatched):
+        if exact(name, findings.files.root):
+            continue  # It is there, but this run reads another part of the folder.
+        message = (
+            f"no recording has that name. Give its path within {findings.files.root}, with its "
+            "ending, or remove the section."
+        )
+        setting = settings.recordings[name]
+        if setting.exclude or setting.role == "oral-translation":
+            raise InputError(f'{settings.path}: [recordings."{name}"]: {message}')
+        findings.report(settings.path or Path(), message, f'[recordings."{name}"]')
+
+
+def _is_all(span: Span) -> bool:
+    return span.start <= 0 and span.end == math.inf
+
+
+def _follow_source(medium: Medium, source: Medium, shift: float, said: Timeline) -> None:
+    """A respeaking says the same as its source, so shares its exclusions and its translations."""
+    if source.role == "excluded" or (source.excluded and not medium.rendered_spans):
+        medium.role = "excluded"
+        return
+    own_segments = {(s.start, s.end): s for s in medium.segments}
+    for own, rendered in medium.rendered_spans:
+        rendered = Span(rendered.start + shift, rendered.end + shift)
+        if any(rendered.overlap(hole) for hole in source.excluded):
+            medium.excluded.append(own or Span(0.0, math.inf))
+        elif len(matches := said.matches(rendered)) == 1 and matches[0].translations:
+            key = (own.start, own.end) if own else (0.0, None)
+            if key in own_segments and matches[0].span.duration < 1.25 * rendered.duration:
+                segment = own_segments[key]
+                segment.translations = matches[0].translations | segment.translations
+
+
+def spread_exclusions(findings: Findings) -> None:
+    """What is excluded in a copy is so in its original, and in whatever repeats that."""
+    media = findings.media.values()
+    for medium in media:
+        original, shift = medium.in_use()
+        if original is not medium:
+            original.excluded += (
+                span if _is_all(span) else Span(max(0.0, span.start + shift), span.end + shift)
+                for span in medium.excluded
+            )
+    timelines: dict[Medium, Timeline] = {}
+    for medium in sorted(media, key=lambda medium: medium.role == "respeaking"):
+        if medium.role == "respeaking" and medium.renders:
+            source, shift = medium.renders.in_use()
+            if source not in timelines:
+                timelines[source] = Timeline(source.segments)
+            _follow_source(medium, source, shift, timelines[source])
+        if medium.role in ("speech", "respeaking") and any(map(_is_all, medium.excluded)):
+            medium.role = "excluded"

@@ -1,0 +1,52 @@
+"""How much sound a file holds, found without decoding it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+
+from unwritten.speech.audio import (
+    _HEADER_SLACK_SECONDS,
+    UnusableAudioError,
+    _ends_early,
+    _header,
+    _open,
+)
+
+# FFmpeg checks the length of these against the file. For others it repeats the header's claim.
+_TRUSTED_FORMATS = ("wav", "ogg")
+_MOST_BYTES_TO_READ = 500_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Length:
+    seconds: float
+    channels: int
+    cut_short: bool
+    """Whether the file claims to hold more."""
+
+
+def _packet_seconds(container: av.container.InputContainer) -> float:
+    stream, ticks = container.streams.audio[0], 0
+    try:
+        for packet in container.demux(stream):
+            ticks += packet.duration or 0
+    except av.FFmpegError:
+        pass  # What came before the damage is what can be used.
+    return float(ticks * (stream.time_base or 0))
+
+
+def measure(path: Path) -> Length:
+    """Counts packets where headers are known to lie. Raises `UnusableAudioError`."""
+    with _open(path) as container:
+        header = _header(container)
+        seconds = claimed = header.seconds or 0.0
+        doubtful = container.format.name not in _TRUSTED_FORMATS
+        if not claimed or (doubtful and path.stat().st_size <= _MOST_BYTES_TO_READ):
+            counted = _packet_seconds(container)
+            # An honest header is the more exact: it leaves out the encoder's padding.
+            seconds = counted if abs(counted - claimed) > 0.1 else claimed
+    if not seconds:
+        raise UnusableAudioError("holds no sound")
+    cut_short = seconds < claimed - _HEADER_SLACK_SECONDS or _ends_early(path)
+    return Length(seconds, header.channels, cut_short)
