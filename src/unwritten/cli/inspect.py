@@ -38,7 +38,7 @@ def command(
     with progress_bars(quiet or json) as progress:
         found = inspect(corpus, work, channel=channel, progress=progress)
     if json:
-        print(msgspec.json.format(msgspec.json.encode(found), indent=2).decode())
+        typer.echo(msgspec.json.format(msgspec.json.encode(found), indent=2))
         return
     if not quiet:
         print("\n".join(_summary(found)))

@@ -1,5 +1,6 @@
 """A user's folder or file as a `Corpus`."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -83,7 +84,8 @@ class _Reader:
         paths = self._nearby() if path.is_dir() else [path]
         if is_medium(path) and path.is_file():
             beside = Files(path.parent, depth=0).all
-            paths += (p for p in beside if p.name.startswith(f"{path.stem}.") and not is_medium(p))
+            named = (p for p in beside if re.match(rf"{re.escape(path.stem)}[._-]\D", p.name))
+            paths += (p for p in named if not is_medium(p))
         if findings.settings.files:
             return [p for p in paths if not findings.settings.file(findings.files.name(p)).ignore]
         return paths

@@ -4,6 +4,7 @@ import csv
 import datetime
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
@@ -31,6 +32,7 @@ _OTHER_HEADINGS = {
 }
 _FIELDS = {name: key for key, names in _OTHER_HEADINGS.items() for name in (key, *names)}
 _TIME_UNIT = re.compile(r"_(?:(ms|msec|milliseconds)|s|sec|secs|seconds)$")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.]\d{3})+")
 _EXPONENT = re.compile(r"\d+(\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 
 _Cells = tuple[int, list[str]]
@@ -64,9 +66,13 @@ class Table:
     """The number that an editor or a spreadsheet shows for each row, and its cells."""
 
 
-def cell_seconds(text: str) -> float | None:
+def cell_seconds(text: str, *, milliseconds: bool = False) -> float | None:
     """A time as a spreadsheet shows it, or None if the text is not one."""
-    text = "".join(text.split()).removesuffix("s").removeprefix("+")
+    text = "".join(unicodedata.normalize("NFKC", text).split()).removesuffix("s").lstrip("+")
+    if milliseconds and ":" not in text:
+        whole = _THOUSANDS.fullmatch(text := text.removesuffix("m"))
+        count = cell_seconds(re.sub("[,.]", "", text) if whole else text)
+        return None if count is None else count / 1000
     if "," in text and "." in text:  # The earlier mark groups thousands.
         text = text.replace(min(",.", key=text.index), "")
     text = re.sub(r"^\.", "0.", text.replace(",", "."))

@@ -13,7 +13,7 @@ from unwritten.speech.audio import (
     _open,
 )
 
-# FFmpeg checks the length of these against the file. For others it repeats the header's claim.
+# In these a cut can be seen from the file's size or its last page. Others must be read through.
 _TRUSTED_FORMATS = ("wav", "ogg")
 _MOST_BYTES_TO_READ = 500_000_000
 
@@ -41,12 +41,14 @@ def measure(path: Path) -> Length:
     with _open(path) as container:
         header = _header(container)
         seconds = claimed = header.seconds or 0.0
-        doubtful = container.format.name not in _TRUSTED_FORMATS
+        ends_early = _ends_early(path)
+        doubtful = ends_early or container.format.name not in _TRUSTED_FORMATS
         if not claimed or (doubtful and path.stat().st_size <= _MOST_BYTES_TO_READ):
             counted = _packet_seconds(container)
             # An honest header is the more exact: it leaves out the encoder's padding.
-            seconds = counted if abs(counted - claimed) > 0.1 else claimed
+            honest = claimed and abs(counted - claimed) <= _HEADER_SLACK_SECONDS
+            seconds = claimed if honest else counted
     if not seconds:
         raise UnusableAudioError("holds no sound")
-    cut_short = seconds < claimed - _HEADER_SLACK_SECONDS or _ends_early(path)
+    cut_short = seconds < claimed - _HEADER_SLACK_SECONDS or ends_early
     return Length(seconds, header.channels, cut_short)

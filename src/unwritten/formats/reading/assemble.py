@@ -8,10 +8,10 @@ from pathlib import Path, PurePosixPath
 
 from unwritten.corpus import Corpus, Problem, Recording, Rendition, Span, Utterance
 from unwritten.corpus.drafting import draft_orthography
-from unwritten.corpus.timeline import subtract
 from unwritten.formats.reading.files import folded
 from unwritten.formats.reading.findings import Findings, Medium, Segment, TierUse
 from unwritten.formats.reading.languages import UNKNOWN, language_tag
+from unwritten.formats.reading.segments import without_excluded
 from unwritten.formats.reading.settings import AUTO, LANGUAGE_TAG
 
 _OVERLAP_SECONDS = 0.1
@@ -69,21 +69,10 @@ def _overlapping(segments: Sequence[Segment]) -> set[int]:
     return flagged
 
 
-def _without_excluded(medium: Medium) -> list[Segment]:
-    """An utterance that is partly excluded loses its text, which may quote the excluded part."""
-    kept = []
-    for segment in medium.segments or [Segment(file=medium.name)]:
-        if not any(segment.span.overlap(hole) > 0.001 for hole in medium.excluded):
-            kept.append(segment)
-        elif subtract([segment.span], medium.excluded):
-            kept.append(replace(segment, transcription=None, translations={}))
-    return kept
-
-
 def _channels(medium: Medium, findings: Findings) -> Iterator[tuple[Recording, list[Segment]]]:
     """One recording, or one for each channel that has its own speaker."""
     rename = findings.settings.speaker
-    segments = _without_excluded(medium)
+    segments = without_excluded(medium.segments or [Segment(file=medium.name)], medium.excluded)
     for segment in segments:
         segment.speaker = rename(segment.speaker or medium.speaker)
     recording = Recording(
@@ -92,8 +81,16 @@ def _channels(medium: Medium, findings: Findings) -> Iterator[tuple[Recording, l
         medium.channel,
         rename(medium.speaker),
         tuple(medium.sources),
-        tuple(sorted({Span(span.start, min(span.end, _FOREVER)) for span in medium.excluded})),
-        fill_gaps=bool(medium.sources) and not any(s.id or s.is_whole for s in segments),
+        tuple(
+            sorted(
+                {
+                    Span(span.start, min(span.end, _FOREVER))
+                    for span in medium.excluded
+                    if span.duration > 0
+                }
+            )
+        ),
+        fill_gaps=bool(medium.sources) and not medium.cut_by_table,
         role=medium.role,
     )
     if not medium.channel_speakers:

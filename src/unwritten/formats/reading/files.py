@@ -38,6 +38,10 @@ def is_medium(path: PurePath) -> bool:
     return path.suffix.lower() in MEDIA_RANK
 
 
+def is_video(path: PurePath) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
 def absolute(path: Path | str) -> Path:
     """Without `..`, but with links kept, so that a file keeps the name that the user knows."""
     return Path(os.path.abspath(path))  # noqa: PTH100

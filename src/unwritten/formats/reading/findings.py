@@ -1,5 +1,6 @@
 """What the readers gather from a user's files, before it is put together as a corpus."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -9,6 +10,9 @@ from unwritten.corpus import KnownWord, Problem, Source, Span
 from unwritten.errors import InputError
 from unwritten.formats.reading.files import Files
 from unwritten.formats.reading.settings import Settings
+
+ALL = Span(0.0, math.inf)
+"""The whole of any recording."""
 
 
 @dataclass(slots=True)
@@ -36,7 +40,7 @@ class Segment:
 
     @property
     def span(self) -> Span:
-        return Span(self.start, float("inf") if self.end is None else self.end)
+        return Span(self.start, math.inf if self.end is None else self.end)
 
 
 @dataclass(slots=True, eq=False)
@@ -52,6 +56,8 @@ class Medium:
     excluded: list[Span] = field(default_factory=list)
     speaker: str | None = None
     in_table: bool = False
+    cut_by_table: bool = False
+    """Whether a table gives it times or text, and does not only list it."""
     original: "Medium | None" = None
     """For a copy, the medium that is used in its place."""
     shift: float = 0.0

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from unwritten.corpus import Source, Span
+from unwritten.corpus import Source
 from unwritten.errors import InputError
 from unwritten.formats.document import Document, MediaLink
-from unwritten.formats.reading.files import VIDEO_SUFFIXES, is_medium
-from unwritten.formats.reading.findings import Findings, Medium, Pairing, Segment
+from unwritten.formats.reading.files import is_medium, is_video
+from unwritten.formats.reading.findings import ALL, Findings, Medium, Pairing, Segment
 from unwritten.formats.reading.pairing import (
     MediaFinder,
     best_first,
@@ -18,7 +18,13 @@ from unwritten.formats.reading.pairing import (
     split_language,
 )
 from unwritten.formats.reading.roles import read_tiers
-from unwritten.formats.reading.segments import exclusions_of, merge, segments_of
+from unwritten.formats.reading.segments import (
+    exclusions_of,
+    merge,
+    segments_of,
+    shifted,
+    without_excluded,
+)
 from unwritten.formats.reading.settings import AUTO
 
 RICHEST_FIRST = ("eaf", "flextext", "pangloss", "toolbox", "textgrid", "vtt", "srt")
@@ -34,16 +40,12 @@ class _Match:
     guessed: bool = False
 
 
-def _is_video(path: PurePosixPath | Path) -> bool:
-    return path.suffix.lower() in VIDEO_SUFFIXES
-
-
 def _offset_for(medium: Path, links: Sequence[MediaLink]) -> float:
     """A medium that was renamed keeps the offset of the link that is most like it."""
 
     def likeness(link: MediaLink) -> tuple[bool, bool]:
         named = PurePosixPath(spellings(link.urls[0])[-1])
-        return named.name == medium.name, _is_video(named) == _is_video(medium)
+        return named.name == medium.name, is_video(named) == is_video(medium)
 
     return max(links, key=likeness).offset if links else 0.0
 
@@ -83,6 +85,11 @@ class _Matcher:
         offsets = {path: _offset_for(path, self._document.media) for path in paths}
         return _Match(offsets, guessed or any(offsets.values())) if offsets else None
 
+    def _unfitness(self, path: Path) -> tuple[bool, bool]:
+        """A file may link a respeaking or an oral translation too, and video as well as sound."""
+        known = self._findings.media.get(path)
+        return known is not None and known.role not in ("speech", "copy"), is_video(path)
+
     def match(self, *, by_name: bool) -> _Match | None:
         path, finder = self._path, self._finder
         offsets: dict[Path, float] = {}
@@ -94,7 +101,7 @@ class _Matcher:
             if medium := self._linked(link):
                 offsets.setdefault(medium, link.offset)
         if offsets:
-            return _Match({p: offsets[p] for p in sorted(offsets, key=_is_video)})
+            return _Match({p: offsets[p] for p in sorted(offsets, key=self._unfitness)})
         title = self._document.title
         stem = split_language(path.stem)[0]
         return (
@@ -157,7 +164,7 @@ def _pair(
     return medium, offset
 
 
-def _shifted(segments: Sequence[Segment], offset: float) -> list[Segment]:
+def _on_medium(segments: Sequence[Segment], offset: float) -> list[Segment]:
     return [
         replace(s, start=round(max(0.0, s.start + offset), 6), end=round(s.end + offset, 6))
         for s in segments
@@ -180,21 +187,23 @@ def add_documents(documents: Sequence[Document], findings: Findings, finder: Med
         untimed = [segment for segment in segments if segment.is_whole]
         timed = len(untimed) < len(segments)
         paired = _pair(document, findings, finder, alone=len(documents) == 1, timed=timed)
+        holes = exclusions_of(read, document.format)
+        if ALL in holes:
+            findings.report(path, "an exclusion has no start and end, so it covers everything")
         if paired is None:
-            findings.without_audio += segments
+            findings.without_audio += without_excluded(segments, holes)
+            if holes:
+                findings.report(path, "its exclusions apply to no recording until it has a medium")
             continue
         medium, offset = paired
         private = tuple(r.tier.name for r in read if r.role in ("private", "exclude"))
         medium.sources.append(Source(path, document.format, offset, private))
-        medium.excluded += (
-            Span(max(0.0, span.start + offset), span.end + offset)
-            for span in exclusions_of(read, document.format)
-        )
-        if medium.in_table and any(s.has_text or not s.is_whole for s in medium.segments):
-            continue  # The table has said what the utterances are.
+        medium.excluded += (shifted(hole, offset) for hole in holes)
+        if medium.cut_by_table:
+            continue
         if timed:
             medium.segments = [segment for segment in medium.segments if not segment.is_whole]
-            merge(medium.segments, _shifted(segments, offset))
+            merge(medium.segments, _on_medium(segments, offset))
         elif len(untimed) == 1 and not medium.segments:
             medium.segments, untimed = untimed, []
         if untimed and len(medium.sources) == 1:
@@ -207,6 +216,6 @@ def hold_back_medium(path: Path, findings: Findings, finder: MediaFinder) -> Non
     """In a corpus with tiers of exclusions, an unreadable file may hold some."""
     for found in best_first(finder.of_session(path.stem, path)):
         if found in findings.media:
-            findings.media[found].role = "excluded"
+            findings.media[found].excluded.append(ALL)
             name = findings.files.name(path)
             findings.report(found, f"left out until {name} can be read: it may mark exclusions")

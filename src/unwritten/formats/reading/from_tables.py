@@ -6,7 +6,7 @@ from pathlib import Path
 from unwritten.errors import InputError
 from unwritten.formats.document import Annotation, Document, DocumentTier, unique_names
 from unwritten.formats.reading.files import absolute, is_medium
-from unwritten.formats.reading.findings import Findings, Segment
+from unwritten.formats.reading.findings import ALL, Findings, Segment
 from unwritten.formats.reading.languages import UNKNOWN
 from unwritten.formats.reading.pairing import MediaFinder, exact, is_one_recording, spellings
 from unwritten.formats.reading.roles import ReadTier, known_speaker, read_tiers
@@ -63,9 +63,9 @@ def _same_file(one: Path, other: Path) -> bool:
 
 
 def _time(text: str, column: Column) -> float:
-    if (time := cell_seconds(text)) is None:
+    if (time := cell_seconds(text, milliseconds=column.milliseconds)) is None:
         raise ValueError(f"{column.heading} {text!r} is not a time. Write 83.5 or 1:23.5")
-    return time / 1000 if column.milliseconds else time
+    return time
 
 
 def _segment(
@@ -115,7 +115,7 @@ def _add_sheet(path: Path, table: Table, findings: Findings, finder: MediaFinder
         except ValueError as error:
             findings.report(path, f"skipped: {error}.", place)
             if excluded and audio:  # With its times in doubt, none of the recording is safe.
-                findings.medium(media[audio]).role = "excluded"
+                findings.medium(media[audio]).excluded.append(ALL)
             continue
         segment.file, segment.place = file, place
         medium = findings.medium(media[audio])
@@ -123,6 +123,8 @@ def _add_sheet(path: Path, table: Table, findings: Findings, finder: MediaFinder
         medium.segments.append(segment)
         if segment.is_whole and not segment.has_text:
             medium.speaker = segment.speaker
+        else:
+            medium.cut_by_table = True
         if excluded:
             medium.excluded.append(segment.span)
     return used

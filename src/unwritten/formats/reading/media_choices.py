@@ -1,15 +1,13 @@
 """Which media are used: copies are left out, and the user's exclusions reach all they should."""
 
-import math
 from collections import defaultdict
 from pathlib import Path
 
-from unwritten.corpus import Span
 from unwritten.errors import InputError
-from unwritten.formats.reading.files import VIDEO_SUFFIXES, folded
-from unwritten.formats.reading.findings import Findings, Medium
+from unwritten.formats.reading.files import folded, is_video
+from unwritten.formats.reading.findings import ALL, Findings, Medium
 from unwritten.formats.reading.pairing import best_first, exact
-from unwritten.formats.reading.segments import Timeline
+from unwritten.formats.reading.segments import Timeline, shifted
 from unwritten.formats.reading.settings import AUTO
 
 _SAME_LENGTH_SECONDS = 0.25
@@ -24,9 +22,7 @@ def _differ(one: Path, other: Path) -> bool:
     except UnusableAudioError:
         return True
     # A camera is seldom started together with the recorder.
-    return gap > _SAME_LENGTH_SECONDS and not {one.suffix.lower(), other.suffix.lower()} & {
-        *VIDEO_SUFFIXES
-    }
+    return gap > _SAME_LENGTH_SECONDS and not (is_video(one) or is_video(other))
 
 
 def mark_copies(findings: Findings) -> None:
@@ -53,12 +49,14 @@ def apply_settings(findings: Findings, channel: int | None) -> None:
         sections = settings.sections_for(medium.name) if settings.recordings else []
         unmatched.difference_update(sections)
         for setting in (settings.recordings[name] for name in sections):
-            if setting.role != AUTO:
+            if setting.role == "oral-translation":
+                medium.in_use()[0].role = setting.role
+            elif setting.role != AUTO:
                 medium.role, medium.original = setting.role, None
             if setting.channel or setting.channel_speakers:
                 medium.channel, medium.channel_speakers = setting.channel, setting.channel_speakers
             medium.speaker = setting.speaker or medium.speaker
-            whole = [Span(0.0, math.inf)] if setting.exclude is True else []
+            whole = [ALL] if setting.exclude is True else []
             medium.excluded += whole or setting.excluded_spans()
     for name in sorted(unmatched):
         if exact(name, findings.files.root):
@@ -73,10 +71,6 @@ def apply_settings(findings: Findings, channel: int | None) -> None:
         findings.report(settings.path or Path(), message, f'[recordings."{name}"]')
 
 
-def _is_all(span: Span) -> bool:
-    return span.start <= 0 and span.end == math.inf
-
-
 def _follow_source(medium: Medium, source: Medium, shift: float, said: Timeline) -> None:
     """A respeaking says the same as its source, so shares its exclusions and its translations."""
     if source.role == "excluded" or (source.excluded and not medium.rendered_spans):
@@ -84,9 +78,9 @@ def _follow_source(medium: Medium, source: Medium, shift: float, said: Timeline)
         return
     own_segments = {(s.start, s.end): s for s in medium.segments}
     for own, rendered in medium.rendered_spans:
-        rendered = Span(rendered.start + shift, rendered.end + shift)
+        rendered = shifted(rendered, shift)
         if any(rendered.overlap(hole) for hole in source.excluded):
-            medium.excluded.append(own or Span(0.0, math.inf))
+            medium.excluded.append(own or ALL)
         elif len(matches := said.matches(rendered)) == 1 and matches[0].translations:
             key = (own.start, own.end) if own else (0.0, None)
             if key in own_segments and matches[0].span.duration < 1.25 * rendered.duration:
@@ -100,10 +94,7 @@ def spread_exclusions(findings: Findings) -> None:
     for medium in media:
         original, shift = medium.in_use()
         if original is not medium:
-            original.excluded += (
-                span if _is_all(span) else Span(max(0.0, span.start + shift), span.end + shift)
-                for span in medium.excluded
-            )
+            original.excluded += (shifted(span, shift) for span in medium.excluded)
     timelines: dict[Medium, Timeline] = {}
     for medium in sorted(media, key=lambda medium: medium.role == "respeaking"):
         if medium.role == "respeaking" and medium.renders:
@@ -111,5 +102,5 @@ def spread_exclusions(findings: Findings) -> None:
             if source not in timelines:
                 timelines[source] = Timeline(source.segments)
             _follow_source(medium, source, shift, timelines[source])
-        if medium.role in ("speech", "respeaking") and any(map(_is_all, medium.excluded)):
+        if medium.role in ("speech", "respeaking") and ALL in medium.excluded:
             medium.role = "excluded"

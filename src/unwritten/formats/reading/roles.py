@@ -7,6 +7,7 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass, field
 
+from unwritten.corpus.characters import composed
 from unwritten.formats.document import MACHINE_PREFIX, Annotation, Document, DocumentTier
 from unwritten.formats.reading.findings import Findings, TierUse
 from unwritten.formats.reading.languages import UNKNOWN, language_of, language_tag, wider_language
@@ -36,7 +37,7 @@ def words_of(annotation: Annotation) -> str | None:
 
 
 def known_speaker(name: str | None) -> str | None:
-    name = (name or "").strip()
+    name = composed(name or "").strip()
     return name if name and name.casefold() not in _NOBODY else None
 
 
@@ -170,6 +171,16 @@ def _settle_rivals(tiers: list[ReadTier], studied: str) -> None:
             read.doubt = f"taken as a transcription by its type, but its language seems {language}"
 
 
+def _under_private(read: ReadTier, tiers: dict[str, ReadTier]) -> bool:
+    """A translation of a private tier gives away as much as the tier does."""
+    for _ in tiers:
+        if (parent := tiers.get(read.tier.parent or "")) is None:
+            break
+        if (read := parent).role in ("private", "exclude"):
+            return True
+    return False
+
+
 def _name_speakers(tiers: list[ReadTier]) -> None:
     """Transcription tiers that take turns are different people, named or not."""
     nameless = [r for r in tiers if r.role == "transcription" and r.texts and not r.speaker]
@@ -193,7 +204,9 @@ def read_tiers(document: Document, file: str, findings: Findings) -> list[ReadTi
         _by_labels(read, setting, studied)
     for read in tiers.values():
         parent = tiers.get(read.tier.parent or "")
-        if read.role == "unknown" and not read.doubt:
+        if read.role not in ("machine", "exclude") and _under_private(read, tiers):
+            read.take("private", "structure")
+        elif read.role == "unknown" and not read.doubt:
             _by_content(read, tiers, document.format, studied)
         elif read.role == "translation" and read.basis != "settings" and parent:
             read.role = "gloss" if parent.role in ("words", "morphemes") else read.role

@@ -7,8 +7,9 @@ from dataclasses import replace
 from statistics import median
 
 from unwritten.corpus import Span
+from unwritten.corpus.timeline import subtract
 from unwritten.formats.document import Annotation
-from unwritten.formats.reading.findings import Segment
+from unwritten.formats.reading.findings import ALL, Segment
 from unwritten.formats.reading.languages import UNKNOWN
 from unwritten.formats.reading.roles import IGNORED, PAUSE, ReadTier, words_of
 
@@ -199,3 +200,19 @@ def exclusions_of(tiers: Sequence[ReadTier], format: str) -> list[Span]:
             marked = [a for a in read.tier.annotations if IGNORED.fullmatch(a.text.strip())]
         spans += [_segment(read, annotation).span for annotation in marked]
     return spans
+
+
+def shifted(span: Span, offset: float) -> Span:
+    """The same stretch in a medium whose clock differs."""
+    return span if span == ALL else Span(max(0.0, span.start + offset), span.end + offset)
+
+
+def without_excluded(segments: Iterable[Segment], holes: Sequence[Span]) -> list[Segment]:
+    """A segment that is partly excluded loses its text, which may quote the excluded part."""
+    kept = []
+    for segment in segments:
+        if not any(segment.span.overlap(hole) > 0.001 for hole in holes):
+            kept.append(segment)
+        elif any(part.duration > 0.001 for part in subtract([segment.span], holes)):
+            kept.append(replace(segment, transcription=None, translations={}))
+    return kept

@@ -1,7 +1,6 @@
 """`corpus.toml`: the user's corrections to how a corpus is read."""
 
 import tomllib
-import unicodedata
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from fnmatch import fnmatchcase
@@ -12,6 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_args
 import msgspec
 
 from unwritten.corpus import Span
+from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography
 from unwritten.errors import InputError
 from unwritten.formats.clock import clock_seconds
@@ -87,10 +87,6 @@ def name_key(name: str) -> str:
     return folded(name).replace("\\", "/").removeprefix("./").rstrip("/")
 
 
-def _composed(name: str) -> str:
-    return unicodedata.normalize("NFC", name)
-
-
 @dataclass(frozen=True)
 class Settings:
     """Names of files are paths within the corpus, as the user typed them."""
@@ -122,21 +118,21 @@ class Settings:
         return name_key(name) in self._files
 
     def has_tier(self, name: str) -> bool:
-        return _composed(name) in self.tiers
+        return composed(name) in self.tiers
 
     def file(self, name: str) -> FileSetting:
         return self._files.get(name_key(name)) or FileSetting()
 
     def tier(self, file: str, name: str) -> TierSetting:
         """What is set for the tier in this file wins over what is set for its name."""
-        general = self.tiers.get(_composed(name)) or TierSetting()
+        general = self.tiers.get(composed(name)) or TierSetting()
         if (own := self.file(file).tiers.get(name)) is None:
             return general
         given = {key: value for key, value in msgspec.structs.asdict(own).items() if value != AUTO}
         return msgspec.structs.replace(general, **given)
 
     def speaker(self, name: str | None) -> str | None:
-        return name and (self.speakers.get(_composed(name), name) or None)
+        return name and (self.speakers.get(composed(name), name) or None)
 
     def sections_for(self, medium: str) -> list[str]:
         """The [recordings] sections that cover a medium: patterns, its folders, then its own."""
@@ -195,14 +191,14 @@ def read_settings(work: Path | None) -> Settings:
 
     def section(title: str, kind: type[T]) -> dict[str, T]:
         return {
-            _composed(name): _checked(path, f'[{title}."{name}"]', table, kind)
+            composed(name): _checked(path, f'[{title}."{name}"]', table, kind)
             for name, table in getattr(top, title).items()
         }
 
     return Settings(
         path,
         top.language,
-        {_composed(name): speaker for name, speaker in top.speakers.items()},
+        {composed(name): speaker for name, speaker in top.speakers.items()},
         section("tiers", TierSetting),
         section("files", FileSetting),
         section("recordings", RecordingSetting),
