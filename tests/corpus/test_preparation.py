@@ -93,6 +93,13 @@ def test_prepared_tables_read_back_as_corpora(corpus, tmp_path):
         assert lines == [utterance.translations["fr"] for utterance in part]
 
 
+def test_the_orthography_in_corpus_toml_is_followed(corpus, tmp_path):
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "corpus.toml").write_text('[orthography]\napostrophe = "letter"\n')
+    prepared = unwritten.prepare(corpus, tmp_path / "out", work=tmp_path / "work")
+    assert all(utterance.transcription.startswith("wá l' ") for utterance in prepared.train)
+
+
 def test_the_command_reports_tone_on_a_consonant(corpus, tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["prepare", str(corpus), "-o", str(tmp_path / "out")])

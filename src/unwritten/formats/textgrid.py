@@ -13,7 +13,7 @@ from unwritten.errors import InputError
 from unwritten.formats.document import Annotation, Document, DocumentTier, unique_names
 from unwritten.formats.text import read_bytes, read_head, read_text
 
-_NO_TIERS = re.compile(r"[^<]*<(?:absent>|exists>\s*(?:size\s*=\s*)?0\s*$)")
+_NO_TIERS = re.compile(r"[^<]*<absent>")
 _VALUE = re.compile(r'"((?:[^"]++|"")*+)"|(\S+)')
 
 

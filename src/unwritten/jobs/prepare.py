@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unwritten.corpus import Corpus, Problem, Span, Utterance
-from unwritten.corpus.drafting import draft_orthography
 from unwritten.corpus.inventory import TONE_ON_CONSONANT, take_inventory
 from unwritten.corpus.orthography import Orthography
 from unwritten.corpus.preparation import choose_dev, clean_transcription, tokenise_translation
@@ -56,7 +55,7 @@ def prepare(
             f"See what was understood with: unwritten inspect {source}"
         )
     texts = [utterance.transcription or "" for utterance in usable]
-    orthography = read_profile(Path(profile)) if profile else draft_orthography(texts)
+    orthography = read_profile(Path(profile)) if profile else found.orthography
     problems += [
         Problem(str(source), f"{suspect}; left as typed", f"utterance {usable[suspect.index].id}")
         for suspect in take_inventory(texts, orthography).suspects
