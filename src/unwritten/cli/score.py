@@ -1,0 +1,123 @@
+"""`unwritten score`."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from unwritten.cli.shared import Json, WorkPath, show_problems
+
+if TYPE_CHECKING:
+    from unwritten.jobs.score import Scorecard, Scores
+    from unwritten.scoring.counts import Counts
+
+_REFERENCE = "a file of `utterance start end label` lines, an ELAN or Praat file, or a folder."
+_TIER = "The tier to read from ELAN or Praat files, or a pattern such as '{0}@*'. [default: {0}]"
+_TITLES = {
+    "boundary": "Word boundary",
+    "token": "Word token",
+    "type": "Word type",
+    "inner_boundary": "Inner boundary",
+    "coverage": "Coverage",
+    "ned": "NED (low is good)",
+    "unit_nmi": "Unit NMI",
+    "phone_boundary": "Phone boundary",
+}
+
+Figure = dict[str, float] | float | None
+
+
+def command(
+    work: WorkPath,
+    words: Annotated[Path, typer.Option(metavar="REF", help=f"Reference words: {_REFERENCE}")],
+    phones: Annotated[
+        Path | None,
+        typer.Option(metavar="REF", help="Reference phones. Without them, words match by time."),
+    ] = None,
+    words_tier: Annotated[
+        str | None, typer.Option(metavar="NAME", help=_TIER.format("words"))
+    ] = None,
+    phones_tier: Annotated[
+        str | None, typer.Option(metavar="NAME", help=_TIER.format("phones"))
+    ] = None,
+    tolerance: Annotated[
+        float, typer.Option(metavar="SECONDS", help="How far apart two times may be and match.")
+    ] = 0.03,
+    as_json: Json = False,
+) -> None:
+    """Score words and units against a reference, beside a blind baseline."""
+    from unwritten.jobs.score import score
+
+    card = score(
+        work, words, phones, words_tier=words_tier, phones_tier=phones_tier, tolerance=tolerance
+    )
+    if as_json:
+        print(json.dumps(_as_data(card), indent=2))
+    else:
+        show(card)
+
+
+def _figures(scores: "Scores") -> dict[str, Figure]:
+    words, units = scores.words, scores.units
+    measures: dict[str, Counts | float | None] = {
+        "boundary": words.boundary,
+        "token": words.token,
+        "type": words.type,
+        "inner_boundary": words.inner_boundary,
+        "coverage": words.coverage,
+        "ned": words.ned,
+        "unit_nmi": units.nmi if units else None,
+        "phone_boundary": units.boundary if units else None,
+    }
+    return {
+        name: value
+        if value is None or isinstance(value, float | int)
+        else {"precision": value.precision, "recall": value.recall, "f": value.f}
+        for name, value in measures.items()
+    }
+
+
+def _as_data(card: "Scorecard") -> dict[str, Any]:
+    return {
+        "matched_by": card.result.words.matched_by,
+        "tolerance": card.result.words.tolerance,
+        "result": _figures(card.result),
+        "baseline": _figures(card.baseline),
+        "utterances": {
+            "scored": card.scored,
+            "missed": card.missed,
+            "not_in_reference": card.not_in_reference,
+            "not_in_project": len(card.not_in_project),
+        },
+        "problems": [str(problem) for problem in card.problems],
+    }
+
+
+def _columns(figure: Figure) -> str:
+    values = figure.values() if isinstance(figure, dict) else (None, None, figure)
+    return "".join(f"{'' if value is None else format(value, '.1f'):>7}" for value in values)
+
+
+def show(card: "Scorecard") -> None:
+    """The scores as a table, with what they were measured on."""
+    within = f"within {card.result.words.tolerance * 1000:g} ms"
+    if card.result.words.matched_by == "phones":
+        print(f"ZeroSpeech measures by reference phones; inner boundaries {within}. In percent.")
+    else:
+        print(f"Scored by time tolerance, {within}, as there are no reference phones. In percent.")
+        print("These figures cannot be compared with ZeroSpeech's.")
+    print(f"\n{'':18}{'Result':>21}   {'Blind baseline':>21}")
+    heading = "".join(f"{title:>7}" for title in ("Prec.", "Recall", "F"))
+    print(f"{'':18}{heading}   {heading}")
+    baseline = _figures(card.baseline)
+    for name, figure in _figures(card.result).items():
+        if figure is not None:
+            print(f"{_TITLES[name]:18}{_columns(figure)}   {_columns(baseline[name])}".rstrip())
+    print("\nInner boundaries leave out each utterance's edges. The baseline cuts at a fixed pace.")
+    print(
+        f"Utterances: {card.scored:,} scored ({card.missed:,} with nothing found), "
+        f"{card.not_in_reference:,} not in the reference, "
+        f"{len(card.not_in_project):,} not in the project."
+    )
+    show_problems(card.problems)

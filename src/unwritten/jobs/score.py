@@ -1,0 +1,147 @@
+"""`score`: a project's words and units against a reference, beside a blind baseline."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from unwritten.corpus import Problem, Span, Tier
+from unwritten.errors import InputError
+from unwritten.formats.reference_tiers import Level, read_passages
+from unwritten.jobs.placing import Placed, Placer
+from unwritten.jobs.sync import open_project
+from unwritten.scoring.baselines import blind_units, blind_words
+from unwritten.scoring.units import UnitScores, score_units
+from unwritten.scoring.words import TOLERANCE, WordScores, score_words
+
+_NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Scores:
+    """For one way of cutting the speech. Units are scored only against reference phones."""
+
+    words: WordScores
+    units: UnitScores | None
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    """What `score` found, and on how much."""
+
+    result: Scores
+    baseline: Scores
+    """The speech that the project detected, cut at a fixed pace."""
+    scored: int
+    """Utterances that the reference covers, and gaps between utterances where it has words."""
+    missed: int
+    """Those of `scored` in which no word was found. All their words count as misses."""
+    not_in_reference: int
+    """Utterances of the project that were not scored."""
+    not_in_project: tuple[str, ...]
+    """Names in the reference that were not scored."""
+    problems: tuple[Problem, ...]
+
+
+def score(
+    work: Path | str,
+    words: Path | str,
+    phones: Path | str | None = None,
+    *,
+    words_tier: str | None = None,
+    phones_tier: str | None = None,
+    tolerance: float = TOLERANCE,
+) -> Scorecard:
+    """Scores the utterances that the reference covers.
+
+    A reference is a file of `utterance start end label` lines, an ELAN or Praat file, or a folder
+    of those two kinds. `tolerance` is the seconds by which times may differ and still match.
+    """
+    if not 0 <= tolerance <= 1:
+        raise InputError(f"--tolerance {tolerance:g}: give seconds from 0 to 1, such as 0.03.")
+    with open_project(work) as project:
+        corpus, results = project.corpus(), project.results()
+        speech, units, found = (project.tier(name) for name in ("speech", "units", "words"))
+    if not any(result.tier == "words" for result in results):
+        raise InputError(f"{work} has no words yet. Run: unwritten discover CORPUS -o {work}")
+    problems = [
+        Problem(str(work), f"the tier {result.tier!r} is out of date: run discover again")
+        for result in results
+        if result.stale and result.tier in ("units", "words")
+    ]
+    extents = {u.id: Span(u.start, u.end or u.start) for u in corpus.utterances}
+    placer = Placer(corpus)
+
+    def read(path: Path, level: Level, tier: str | None, words: Placed | None = None) -> Placed:
+        passages, skipped = read_passages(path, level, tier)
+        placed = placer.place(passages, words)
+        _check_fit(path, placed, extents)
+        problems.extend(skipped)
+        return placed
+
+    placed = read(Path(words), "words", words_tier)
+    true_words, true_phones = placed.tier, None
+    if placed.unmatched:
+        message = f"not in the project, and so not scored: {_some(placed.unmatched)}"
+        problems.append(Problem(str(words), message))
+    if phones is not None:
+        true_phones = read(Path(phones), "phones", phones_tier, placed).tier
+        lacking = [key for key, spans in true_words.items() if spans and not true_phones.get(key)]
+        if len(lacking) == len(true_words):
+            raise InputError(f"{phones}: covers none of the utterances in {words}. Check the pair.")
+        if lacking:
+            problems.append(Problem(str(phones), f"no phones, and so not scored: {_some(lacking)}"))
+        for key in lacking:
+            del true_words[key]
+        true_phones = {key: true_phones.get(key, []) for key in true_words}
+
+    def measure(word_tier: Tier, unit_tier: Tier) -> Scores:
+        word_scores = score_words(word_tier, true_words, true_phones, tolerance)
+        if true_phones is None or not units:
+            return Scores(word_scores, None)
+        widened = {key: _around(spans, extents.get(key)) for key, spans in true_phones.items()}
+        return Scores(word_scores, score_units(unit_tier, true_phones, widened))
+
+    speech = {key: spans for key, spans in speech.items() if key in true_words}
+    inventory = {span.label for spans in units.values() for span in spans}
+    return Scorecard(
+        result=measure(found, units),
+        baseline=measure(blind_words(speech), blind_units(speech, max(1, len(inventory)))),
+        scored=len(true_words),
+        missed=sum(key not in found for key, spans in true_words.items() if spans),
+        not_in_reference=len(extents.keys() - true_words.keys()),
+        not_in_project=tuple(placed.unmatched),
+        problems=tuple(problems),
+    )
+
+
+def _around(spans: Sequence[Span], extent: Span | None) -> Span:
+    """An utterance, widened to any reference phones that stick out of it."""
+    spans = [*spans, extent] if extent else spans
+    return Span(min(span.start for span in spans), max(span.end for span in spans))
+
+
+def _some(names: Sequence[str]) -> str:
+    shown = ", ".join(repr(name) for name in names[:_NAMES_SHOWN])
+    more = len(names) - _NAMES_SHOWN
+    return f"{shown} and {more:,} more" if more > 0 else shown
+
+
+def _check_fit(path: Path, placed: Placed, extents: Mapping[str, Span]) -> None:
+    """A reference for other audio, or on another clock, would give figures that mean nothing."""
+    if not placed.tier:
+        raise InputError(
+            f"{path}: none of its names ({_some(placed.unmatched)}) is in the project. Use the ids "
+            f"of utterances ({_some(list(extents))}) or the names of recordings."
+        )
+    astray = [
+        key
+        for key, spans in placed.tier.items()
+        if spans and key in extents and not any(span.overlap(extents[key]) for span in spans)
+    ]
+    if 2 * len(astray) > len(placed.tier):
+        key = astray[0]
+        raise InputError(
+            f"{path}: {key!r} starts at {placed.tier[key][0].start:g} there, but lies from "
+            f"{extents[key].start:g} to {extents[key].end:g} s in the project, and most others "
+            "miss too. Give times in seconds from the start of the recording."
+        )
