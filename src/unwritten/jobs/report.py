@@ -1,0 +1,39 @@
+"""`report`: one offline page of what was found."""
+
+from pathlib import Path
+
+from unwritten.errors import InputError
+from unwritten.formats.report.page import TIERS, Findings, render, wanted_clips
+from unwritten.formats.writing.output import check_outputs, write_atomically
+from unwritten.jobs.sync import open_project
+from unwritten.speech.clips import cut_clips
+
+REPORT = "report.html"
+
+
+def report(
+    work: Path | str,
+    *,
+    output: Path | str | None = None,
+    audio: bool = True,
+    anonymous: bool = False,
+    force: bool = False,
+) -> Path:
+    """Writes the page to `output`, or replaces the project's own `report.html`.
+
+    Without `audio` it holds no voices. `anonymous` leaves out the names of speakers, files and
+    utterances. `force` lets `output` overwrite a file.
+    """
+    own = Path(work) / REPORT
+    path = own if output is None else Path(output)
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{path}: the report is a web page. Give a file name that ends in .html.")
+    with open_project(work) as project:
+        corpus = project.corpus()
+        tiers = {name: project.tier(name) for name in TIERS}
+        findings = Findings(corpus, tiers, project.lexicon(), project.results())
+    inputs = [corpus.path, *(s.path for r in corpus.recordings for s in r.sources)]
+    check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)
+    clips = dict(cut_clips(corpus, wanted_clips(findings))) if audio else {}
+    write_atomically(path, render(findings, clips, anonymous=anonymous).encode(errors="replace"))
+    return path
