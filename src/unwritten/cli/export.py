@@ -43,4 +43,4 @@ def command(
         voices = any(path.suffix == ".wav" for path in exported.files)
         print(f"Wrote {count} file{'s' * (count != 1)} to {output}.")
         if voices:
-            print("The clips in audio/ hold voices; --clips 0 leaves them out.")
+            print("The clips hold voices; --clips 0 leaves them out.")

@@ -1,7 +1,7 @@
 """`export`: a project's results as files for ELAN, Praat, FLEx, spreadsheets and scorers."""
 
 import hashlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -12,9 +12,13 @@ from unwritten.formats.writing import FORMATS
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.formats.writing.share import for_sharing
+from unwritten.formats.writing.stamp import EditedError
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
-from unwritten.project import Project
+from unwritten.project import Project, Result
+
+_NOT_AMONG_INPUTS = ("flextext", "lift", "cldf")
+"""Formats that a corpus also holds, or that come with audio, and have no machine tiers to skip."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,73 +58,53 @@ def export(
     writer = import_module(f"unwritten.formats.writing.{format}")
     with open_project(work) as project:
         with project.transaction():  # A command running beside this one must not change half.
-            results = project.results()
-            contents = Contents(
-                project.corpus(),
-                {name: project.tier(name) for name in project.tier_names()},
-                project.lexicon(),
-                project.uuid,
-                max((result.created for result in results), default=""),
-                folder,
-                clips,
-                progress=progress,
-            )
+            corpus, results = project.corpus(), project.results()
+            tiers = {name: project.tier(name) for name in project.tier_names()}
+            lexicon = project.lexicon()
         if not results:
             raise InputError(f"{work} has no results. Run: unwritten discover CORPUS -o {work}")
+        among_inputs = _is_read_as_corpus(folder, corpus, project)
+        if among_inputs and format in _NOT_AMONG_INPUTS:
+            raise InputError(
+                f"{output} is in the corpus, where the next run would take these guesses and clips "
+                f"for your own work. Export outside it, or with: -o {Path(work, format)}"
+            )
+        created = max(result.created for result in results)
+        contents = Contents(
+            corpus, tiers, lexicon, project.uuid, created, folder, clips, progress=progress
+        )
         rendered: Rendered = writer.render(for_sharing(contents) if share else contents)
         files = {folder / path: data for path, data in rendered.files.items()}
-        check_replaceable = getattr(writer, "check_replaceable", None)
-        _write(
-            project, contents.corpus, f"export {format} {folder}", files, force, check_replaceable
-        )
-    stale = [
-        Problem(
-            str(work),
-            f"is stale for {result.stale} of {result.recordings} recordings: what it was made "
-            "from has changed. Run the command that made it again",
-            f"tier {result.tier}",
-        )
-        for result in results
-        if result.stale
-    ]
-    return Exported(tuple(files), (*stale, *rendered.problems))
-
-
-def _write(
-    project: Project,
-    corpus: Corpus,
-    record: str,
-    files: Mapping[Path, bytes],
-    force: bool,
-    check_replaceable: Callable[[Path], None] | None,
-) -> None:
-    """Replaces the last export to the same place, whose digests the project keeps as `record`."""
-    last = project.fact(record, dict[str, str]) or {}
-    untouched = {
-        path
-        for name, digest in last.items()
-        if (path := Path(name)).is_file() and _digest(path.read_bytes()) == digest
-    }
-    named = set(_named_inputs(corpus))
-    inputs = [*named, *_in_corpus(corpus, project.folder, files.keys() - untouched)]
-    check_outputs(files, force=force, inputs=inputs)
-    if check_replaceable:
-        for path in files:
-            if path not in untouched and path.exists():
-                check_replaceable(path)
-    for path, data in files.items():
-        write_atomically(path, data)
-    # What is left of the last export may hold names or audio that this one leaves out.
-    left_over = untouched - files.keys()
-    if force and left_over:
-        for path in left_over - {path.resolve() for path in named}:
-            path.unlink()
-    digests = {str(path): _digest(data) for path, data in files.items()}
-    project.set_fact(record, {str(p): last[str(p)] for p in left_over if p.exists()} | digests)
+        record = f"export {format} {folder}"
+        last = _still_as_written(project.fact(record, dict[str, str]) or {})
+        strange = [path for path in files if path not in last and path.exists()]
+        named = list(_named_inputs(corpus))
+        # Any file in the corpus may be an input: a table, a text, the user's dictionary.
+        unnamed = [path for path in strange if _is_read_as_corpus(path, corpus, project)]
+        check_outputs(files, force=force, inputs=named + unnamed)
+        if hasattr(writer, "check_replaceable"):
+            _refuse_edited(strange, writer.check_replaceable)
+        for path, data in files.items():
+            write_atomically(path, data)
+        if force:
+            # What is left of the last export may hold names or audio that this one leaves out.
+            _remove(last.keys() - files.keys(), unless=named)
+        last |= {path: _digest(data) for path, data in files.items()}
+        project.set_fact(record, {str(path): last[path] for path in last if path.exists()})
+    return Exported(tuple(files), (*_stale_tiers(work, results), *rendered.problems))
 
 
 def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
+
+
+def _still_as_written(digests: Mapping[str, str]) -> dict[Path, str]:
+    """The files of an earlier export that nobody has changed or removed."""
+    return {
+        path: digest
+        for name, digest in digests.items()
+        if (path := Path(name)).is_file() and _digest(path.read_bytes()) == digest
+    }
 
 
 def _named_inputs(corpus: Corpus) -> Iterator[Path]:
@@ -131,12 +115,33 @@ def _named_inputs(corpus: Corpus) -> Iterator[Path]:
         yield from (source.path for source in recording.sources)
 
 
-def _in_corpus(corpus: Corpus, work: Path, paths: Collection[Path]) -> list[Path]:
-    """Any file in the corpus folder may be an input: a table, a text, the user's dictionary."""
-    root, work = corpus.path.resolve(), work.resolve()
-    own_folder = work != root and work.is_relative_to(root)
-    return [
-        path
-        for path in paths
-        if path.is_relative_to(root) and not (own_folder and path.is_relative_to(work))
-    ]
+def _is_read_as_corpus(path: Path, corpus: Corpus, project: Project) -> bool:
+    """Whether `path` is in the corpus folder. A project folder inside that is never read."""
+    root, work = corpus.path.resolve(), project.folder.resolve()
+    return path.is_relative_to(root) and not (root in work.parents and path.is_relative_to(work))
+
+
+def _refuse_edited(paths: Iterable[Path], check_replaceable: Callable[[Path], None]) -> None:
+    for path in paths:
+        try:
+            check_replaceable(path)
+        except EditedError:
+            raise
+        except InputError:
+            continue  # A file that is not even of this format is no export.
+
+
+def _remove(paths: set[Path], *, unless: Iterable[Path]) -> None:
+    if paths:
+        for path in paths - {kept.resolve() for kept in unless}:
+            path.unlink()
+
+
+def _stale_tiers(work: Path | str, results: Iterable[Result]) -> Iterator[Problem]:
+    for result in results:
+        if result.stale:
+            message = (
+                f"is stale for {result.stale} of {result.recordings} recordings: what it was made "
+                "from has changed. Run the command that made it again"
+            )
+            yield Problem(str(work), message, f"tier {result.tier}")

@@ -22,9 +22,9 @@ Row = Mapping[str, object]
 
 
 def render(contents: Contents) -> Rendered:
-    """`Dictionary-metadata.json` with its tables, and clips in `audio/`."""
+    """`Dictionary-metadata.json` with its tables, and clips in `media/`."""
     rendered = Rendered()
-    clips = add_clips(contents, contents.lexicon, rendered)
+    clips = add_clips(contents, contents.lexicon, rendered, "media")
     language = vernacular_tag(contents.corpus.language)
     entries: list[Row] = [
         {

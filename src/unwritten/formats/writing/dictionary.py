@@ -32,9 +32,9 @@ def best_glosses(entry: Entry) -> list[Gloss]:
 
 
 def add_clips(
-    contents: Contents, entries: Sequence[Entry], rendered: Rendered
+    contents: Contents, entries: Sequence[Entry], rendered: Rendered, folder: str
 ) -> dict[str, list[Clip]]:
-    """Adds the entries' clearest examples to `rendered`, in `audio/`. Returns them by entry id."""
+    """Adds the entries' clearest examples to `rendered`, in `folder`. Returns them by entry id."""
     wanted = {entry.id: entry.examples[: contents.clips] for entry in entries}
     examples = dict.fromkeys(example for some in wanted.values() for example in some)
     advance = contents.progress("Cutting clips", len(examples))
@@ -42,13 +42,13 @@ def add_clips(
     for example, samples in cut_clips(contents.corpus, examples):
         data = encode_clip(samples, "wav")
         # FLEx keeps the clips of all imports in one folder, so another sound needs another name.
-        paths[example] = Path("audio", f"clip-{hashlib.sha256(data).hexdigest()[:16]}.wav")
+        paths[example] = Path(folder, f"clip-{hashlib.sha256(data).hexdigest()[:16]}.wav")
         rendered.files[paths[example]] = data
         advance(1)
     if missing := [example for example in examples if example not in paths]:
         message = (
-            f"{len(missing)} examples have no clip, because their audio is excluded, missing or "
-            "changed. Put the recordings back, or run discover again"
+            f"{len(missing)} of the examples got no clip, because the audio is excluded, missing "
+            "or changed. Put the recordings back, or run discover again"
         )
         place = f"utterance {missing[0].utterance}"
         rendered.problems.append(Problem(str(contents.corpus.path), message, place))

@@ -54,7 +54,7 @@ def render(contents: Contents) -> Rendered:
 
 
 def check_replaceable(path: Path) -> None:
-    """Raises `InputError` if the file is an export that has been edited."""
+    """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
     _read_unedited(path, whole_file=True)
 
 
@@ -126,6 +126,7 @@ def _blank(contents: Contents, sheet: Sheet) -> Element:
     kind = "audio/x-wav" if wave else mimetypes.guess_type(f"x{medium.suffix}")[0] or "audio/*"
     header = add(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
     add(header, "MEDIA_DESCRIPTOR", MEDIA_URL=url, MIME_TYPE=kind, RELATIVE_MEDIA_URL=relative)
+    etree.indent(root, eaf_tree.INDENT)
     return root
 
 

@@ -27,7 +27,7 @@ SECTIONS = (
 )
 """The top-level elements, in the schema's order."""
 
-_INDENT = "    "
+INDENT = "    "
 
 
 def annotations(element: Element) -> Iterator[Element]:
@@ -49,7 +49,7 @@ def place(root: Element, section: Element) -> Element:
     before = section.itersiblings(*(f"{{*}}{tag}" for tag in earlier), preceding=True)
     last = next(before, None)
     root.insert(0 if last is None else root.index(last) + 1, section)
-    etree.indent(section, _INDENT, level=1)
+    etree.indent(section, INDENT, level=1)
     return indented(section)
 
 
@@ -60,11 +60,11 @@ def indented(element: Element) -> Element:
     depth = sum(1 for _ in element.iterancestors())
     space = parent.text if previous is None else previous.tail
     if not (space or "").strip():
-        element.tail = space or "\n" + _INDENT * (depth - 1)
+        element.tail = space or "\n" + INDENT * (depth - 1)
         if previous is None:
-            parent.text = "\n" + _INDENT * depth
+            parent.text = "\n" + INDENT * depth
         else:
-            previous.tail = "\n" + _INDENT * depth
+            previous.tail = "\n" + INDENT * depth
     return element
 
 
@@ -85,7 +85,7 @@ def merge_slots(order: Element, slots: Iterable[tuple[int, str]]) -> None:
             slot.addprevious(add_next())
     while waiting:
         add_next()
-    etree.indent(order, _INDENT, level=1)
+    etree.indent(order, INDENT, level=1)
 
 
 def remove(root: Element, elements: Sequence[Element]) -> None:

@@ -1,13 +1,14 @@
 """The lexicon as LIFT 0.13, with GUIDs that let FLEx merge one import into the last."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 
 from lxml import etree
 
 from unwritten.corpus import Entry, Gloss, KnownWord
+from unwritten.formats.reading.files import folded
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.dictionary import PRODUCER, Clip, add_clips, best_glosses, headword
 from unwritten.formats.writing.names import units_tag, valid_tag, vernacular_tag
@@ -19,7 +20,7 @@ def render(contents: Contents) -> Rendered:
     """`lexicon.lift`, and its clips in `audio/`, where FLEx looks for them."""
     rendered = Rendered()
     new, known = _sort_out(contents)
-    clips = add_clips(contents, [*new, *(e for some in known.values() for e in some)], rendered)
+    clips = add_clips(contents, list(chain(new, *known.values())), rendered, "audio")
     root = etree.Element("lift", version="0.13", producer=PRODUCER)
     for entry in new:
         form = headword(entry.form.split()) or entry.id
@@ -43,27 +44,23 @@ def render(contents: Contents) -> Rendered:
     return rendered
 
 
-def _key(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold().strip()
-
-
 def _sort_out(contents: Contents) -> tuple[list[Entry], dict[KnownWord, list[Entry]]]:
     """The entries that are new, and those that are a word of the user's own dictionary."""
     words = [word for word in contents.corpus.known_words if word.guid]
-    guids = {_key(word.guid or "") for word in words}
+    guids = {folded(word.guid or "") for word in words}
     by_form = defaultdict(list)
     for word in words:
         # A unit spelling in the dictionary is from an earlier run, whose units were others.
         if not word.is_bound and word.language != units_tag(contents.corpus.language):
             for form in (word.form, *word.variants):
-                by_form[_key(form)].append(word)
+                by_form[folded(form)].append(word)
     new, known = [], defaultdict(list)
     for entry in contents.lexicon:
         if contents.guid("entry", entry.id) in guids:
             continue  # It was imported before, and what the user has made of it stands.
         units = entry.form.split()
         spellings = (entry.form, "".join(units), headword(units))
-        if homographs := [word for form in spellings for word in by_form.get(_key(form), ())]:
+        if homographs := [word for form in spellings for word in by_form.get(folded(form), ())]:
             known[min(homographs, key=lambda word: len(_new_glosses(entry, word)))].append(entry)
         else:
             new.append(entry)
@@ -72,9 +69,9 @@ def _sort_out(contents: Contents) -> tuple[list[Entry], dict[KnownWord, list[Ent
 
 def _new_glosses(entry: Entry, word: KnownWord) -> list[Gloss]:
     """The entry's best glosses, unless one of them shows that the word has that sense already."""
-    had = {_key(gloss.text) for gloss in word.glosses}
+    had = {folded(gloss.text) for gloss in word.glosses}
     glosses = best_glosses(entry)
-    return [] if any(_key(gloss.text) in had for gloss in glosses) else glosses
+    return [] if any(folded(gloss.text) in had for gloss in glosses) else glosses
 
 
 def _form(parent: Element, tag: str, text: str, name: str = "form") -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -10,6 +9,8 @@ from pathlib import Path
 from urllib.parse import quote
 
 import langcodes
+
+from unwritten.formats.reading.files import folded
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SUBTAG_LENGTH = 8
@@ -22,17 +23,13 @@ class UniqueNames:
     """Hands out each name once, even where case and composed accents make no difference."""
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
-        self._uses = Counter(map(_folded, taken))
+        self._uses = Counter(map(folded, taken))
 
     def claim(self, name: str) -> str:
         """`name` if it is free, or else `name-2`, `name-3` and so on."""
-        key = _folded(name)
+        key = folded(name)
         self._uses[key] += 1
         return name if self._uses[key] == 1 else self.claim(f"{name}-{self._uses[key]}")
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
 
 
 def printable(text: str) -> str:
@@ -66,8 +63,9 @@ def relative_url(path: Path, folder: Path) -> str | None:
 def valid_tag(language: str) -> str:
     """A valid BCP 47 tag. A name that is none is kept in a private one, as in `qaa-x-pidgin`."""
     if langcodes.tag_is_valid(language):
-        return langcodes.Language.get(language, normalize=False).to_tag()
-    parts = re.findall(f"[a-z0-9]{{1,{_SUBTAG_LENGTH}}}", quote(language).lower())
+        return langcodes.standardize_tag(language)
+    plain = "".join(letter if letter.isascii() else letter.encode().hex() for letter in language)
+    parts = re.findall(f"[a-z0-9]{{1,{_SUBTAG_LENGTH}}}", plain.lower())
     return "-".join(["qaa-x", *parts]) if parts else "und"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 import regex
 
+from unwritten.formats.reading.files import folded
 from unwritten.formats.writing.names import base_name
 
 # A shorter name, such as `A`, is too often a word of the language to be replaced in a text.
@@ -18,7 +19,7 @@ _LOCAL_FOLDERS = regex.compile(
 
 
 def _key(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).casefold().replace("_", " ").split())
+    return " ".join(folded(name).replace("_", " ").split())
 
 
 def _spellings(name: str) -> str:

@@ -6,6 +6,7 @@ from functools import cache
 
 from unwritten.corpus import Corpus, Entry, Span, Utterance
 from unwritten.formats.annotations import read_documents
+from unwritten.formats.reading.roles import known_speaker
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.names import UniqueNames
 from unwritten.formats.writing.pseudonyms import Pseudonyms
@@ -80,8 +81,9 @@ def for_sharing(contents: Contents) -> Contents:
 def _speakers(corpus: Corpus) -> Iterator[str | None]:
     yield from (utterance.speaker for utterance in corpus.utterances)
     yield from (recording.speaker for recording in corpus.recordings)
-    # ELAN names participants on tiers that give no utterance too.
+    # The files that are copied also name people who gave no utterance, or who were renamed.
     sources = (source for recording in corpus.recordings for source in recording.sources)
-    for path in dict.fromkeys(source.path for source in sources if source.format == "eaf"):
+    for path in dict.fromkeys(s.path for s in sources if s.format in ("eaf", "textgrid")):
         for document in read_documents(path):
-            yield from (tier.speaker for tier in document.tiers)
+            for tier in document.tiers:
+                yield known_speaker(tier.speaker or tier.name.partition("@")[2])

@@ -116,18 +116,19 @@ def lay_out(
                 for run in _without_overlap(sorted(filter(None, fitted))):
                     runs[speaker, kind, language, run[0].duration == 0].append(run)
     speakers = list(dict.fromkeys(speaker for speaker, *_ in runs))
-    names = UniqueNames()
+    names: dict[str, UniqueNames] = defaultdict(UniqueNames)
     lanes = []
     for key in sorted(runs, key=lambda key: speakers.index(key[0])):
         speaker, kind, language, points = key
-        name = " ".join(printable(f"{kind}@{speaker}" if speaker else kind).split())
+        owner = f"@{' '.join(printable(speaker).split())}" if speaker else ""
         for spans in _packed(sorted(runs[key])):
-            lanes.append(Lane(names.claim(name), kind, speaker, language, points, spans))
+            name = names[owner].claim(kind) + owner
+            lanes.append(Lane(name, kind, speaker, language, points, spans))
     if not outside:
         return lanes, []
     message = (
-        f"{outside} machine annotations lie outside the time that this file covers, and were "
-        "left out. --format tsv has them all"
+        f"{outside} of the machine's annotations fell outside the time that this file covers, and "
+        "had to be left out. --format tsv has them all"
     )
     return lanes, [Problem(str(sheet.source or sheet.target), message)]
 

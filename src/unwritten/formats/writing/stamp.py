@@ -20,6 +20,10 @@ _VERSION = "v1"
 _DIGEST_BYTES = 8
 
 
+class EditedError(InputError):
+    """Exporting again would lose work that the user has done in an export."""
+
+
 class TierDigest(NamedTuple):
     name: str
     digest: str
@@ -38,7 +42,7 @@ def digest_tier(name: str, annotations: Iterable[tuple[str, str, str]]) -> TierD
 
 
 def make_stamp(tiers: Iterable[TierDigest]) -> str:
-    return " ".join([_VERSION, *(tier.digest for tier in tiers)])
+    return " ".join([_VERSION, *sorted(tier.digest for tier in tiers)])
 
 
 def is_machine(tier: str) -> bool:
@@ -46,13 +50,13 @@ def is_machine(tier: str) -> bool:
 
 
 def refuse_edits(path: Path, tiers: Iterable[TierDigest], stamp: str, *, whole_file: bool) -> None:
-    """Raises `InputError` if replacing the machine tiers, or the whole file, would lose an edit."""
+    """Raises `EditedError` if replacing the machine tiers, or the whole file, loses an edit."""
     stamped = set(stamp.split())
     edited = [tier.name for tier in tiers if tier.digest not in stamped]
     if whole_file:
         # A file with no stamp and no machine tier is no export, and --force speaks for it.
         if edited and (stamped or any(map(is_machine, edited))):
-            raise InputError(
+            raise EditedError(
                 f"{path}: tier {edited[0]!r}: has been edited since it was exported, and "
                 "exporting again would lose the edits, so --force does not overwrite it. Move the "
                 "file away, or export to another folder."
@@ -61,8 +65,8 @@ def refuse_edits(path: Path, tiers: Iterable[TierDigest], stamp: str, *, whole_f
         raise edited_tier_error(path, name, "has been edited since it was exported")
 
 
-def edited_tier_error(path: Path, tier: str, cause: str) -> InputError:
-    return InputError(
+def edited_tier_error(path: Path, tier: str, cause: str) -> EditedError:
+    return EditedError(
         f"{path}: tier {tier!r}: {cause}, and replacing it would lose that work. To keep the tier "
         f"as your own, take {MACHINE_PREFIX!r} off its name; to let it go, delete it."
     )

@@ -67,7 +67,7 @@ def render(contents: Contents) -> Rendered:
 
 
 def check_replaceable(path: Path) -> None:
-    """Raises `InputError` if the file is an export that has been edited."""
+    """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
     _read_unedited(path, whole_file=True)
 
 
@@ -91,14 +91,15 @@ def _shared(tiers: Sequence[_Tier], sheet: Sheet, names: Pseudonyms) -> Iterator
     for tier, known_as in zip(tiers, unique_names([tier.name for tier in tiers]), strict=True):
         if private & {tier.name, known_as} or is_machine(tier.name):
             continue
-        spans = []
+        spans: list[Span] = []
         for span in tier.spans:
-            if not touches(span.start, span.end, holes):
-                spans.append(span._replace(label=names.text(span.label)))
-            elif not tier.points:
-                # One blank for the whole stretch, or its boundaries would still time each sound.
-                joined = spans and not spans[-1].label
-                spans.append(Span(spans.pop().start if joined else span.start, span.end))
+            excluded = touches(span.start, span.end, holes)
+            label = "" if excluded else names.text(span.label)
+            if not (label or tier.points) and spans and not spans[-1].label:
+                # Boundaries between blanks would still time each excluded sound.
+                spans[-1] = spans[-1]._replace(end=span.end)
+            elif not (excluded and tier.points):
+                spans.append(span._replace(label=label))
         yield replace(tier, name=names.name(tier.name), spans=spans)
 
 
