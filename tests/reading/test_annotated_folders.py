@@ -62,6 +62,12 @@ def test_a_translation_is_never_taken_for_the_language(tmp_path, names, french_f
     assert "corpus.toml: [tiers." in said(corpus)
 
 
+def test_a_short_translation_takes_the_language_of_its_namesakes(tmp_path):
+    eaf(tmp_path / "long.eaf", Tier("ft@A", lines(*FRENCH)))
+    eaf(tmp_path / "short.eaf", Tier("ft@B", lines("oui")))
+    assert [[*u.translations] for u in read_corpus(tmp_path).utterances] == [["fr"]] * 3
+
+
 def test_a_true_ambiguity_gives_times_but_no_text(tmp_path):
     wav(tmp_path / "x.wav")
     eaf(tmp_path / "x.eaf", Tier("text 1", lines(*LANGUAGE)), Tier("text 2", lines("ob ul", "ik")))
@@ -73,6 +79,19 @@ def test_a_true_ambiguity_gives_times_but_no_text(tmp_path):
 def test_machine_tiers_give_no_utterance(tmp_path):
     wav(tmp_path / "x.wav"), eaf(tmp_path / "x.eaf", Tier("unwritten-words", lines("w1", "w2")))
     assert read_corpus(tmp_path).utterances == (Utterance("x", "x.wav"),)
+
+
+def test_units_that_come_back_from_flex_are_not_the_users_words(tmp_path):
+    phrase = '<item type="txt" lang="qaa-x-units">u1 u2</item><item type="gls" lang="fr">oui</item>'
+    for tag in ("phrase", "phrases", "paragraph", "paragraphs", "interlinear-text", "document"):
+        phrase = f"<{tag}>{phrase}</{tag}>"
+    write(tmp_path / "x.flextext", phrase)
+    entry = '<entry><lexical-unit><form lang="{}"><text>{}</text></form></lexical-unit></entry>'
+    entries = entry.format("qaa-x-units", "u1") + entry.format("mdw", "-wó")
+    write(tmp_path / "x.lift", f"<lift>{entries}</lift>")
+    corpus = read_corpus(tmp_path)
+    assert [(u.transcription, u.translations) for u in corpus.utterances] == [(None, {"fr": "oui"})]
+    assert [word.form for word in corpus.known_words] == ["-wó"]
 
 
 def test_overlaps_and_speakers_that_look_alike(tmp_path):

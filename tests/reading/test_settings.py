@@ -73,6 +73,13 @@ def test_whole_recordings_are_excluded_by_name_folder_or_pattern(folder, name):
     assert (ids(corpus), corpus.withheld) == (["x.wav"], (song,))
 
 
+def test_an_exclusion_holds_by_absolute_path_and_a_misspelt_tier_is_reported(folder):
+    settings = f"[recordings.'{folder / 'x.wav'}']\nexclude = true\n[tiers.secrt]\nrole = 'private'"
+    corpus = opened(folder, settings)
+    assert corpus.withheld == (folder / "x.wav",)
+    assert '[tiers."secrt"]: no file has a tier' in said(corpus)
+
+
 def test_a_tier_of_exclusions_holds_even_when_its_file_breaks(folder):
     marks = Tier("exclude", [(1, 2, "")])
     path = eaf(folder / "x.eaf", marks, media=[("x.wav", 500)])
@@ -136,6 +143,8 @@ def test_an_orthography_profile_with_changes_laid_over_it(folder):
         ('[recordings."x.wav"]\nexclude = [[5, 2]]', "not a start and a later end"),
         ('[recordings."x.wav"]\nexclude = [1, 2]', r"exclude = \[\[12.5, 20\]"),
         ('[recordings."xx.wav"]\nexclude = true', "no recording has that name"),
+        ('[recordings."x.eaf"]\nexclude = true', "no recording has that name"),
+        ('language = "Mboshi"', "Expected a language code"),
         ("[recordings.x.wav]\nexclude = true", "goes in quotes"),
         ('[files."x.eaf"]\nmedia = "gone.wav"', "there is no gone.wav"),
         ('[orthography]\nmultigraph = ["mb"]', "no key 'multigraph'"),

@@ -23,6 +23,7 @@ from unwritten.formats.reading.from_annotations import (
 )
 from unwritten.formats.reading.from_tables import add_table
 from unwritten.formats.reading.pairing import MediaFinder
+from unwritten.formats.reading.roles import is_in_units, share_languages
 from unwritten.formats.reading.settings import read_settings
 from unwritten.formats.table import TABLE_SUFFIXES, NotACorpusTableError
 
@@ -59,6 +60,7 @@ def read_in_detail(path: Path, work: Path | None = None, *, channel: int | None 
         raise InputError(f"There is no channel {channel}: they count from 1.")
     findings = _Reader(path, work).read()
     media_choices.apply_settings(findings, channel)
+    media_choices.report_idle_tier_settings(findings)
     media_choices.spread_exclusions(findings)
     corpus, origins = assemble(path, findings)
     if not (findings.media or findings.tiers or corpus.known_words or corpus.problems):
@@ -119,6 +121,7 @@ class _Reader:
         recorders.add_saymore(others, findings)
         media_choices.mark_copies(findings)
         sidecars.add_sidecars([path for path in others if path not in formats], findings)
+        share_languages(findings)
         self._report_unlisted()
         return findings
 
@@ -127,7 +130,9 @@ class _Reader:
         if suffix in TABLE_SUFFIXES or (path == self._path and _is_plain_text(path)):
             add_table(path, self._findings, self._finder)
         elif suffix == ".lift":
-            self._findings.known_words += read_lift(path)
+            self._findings.known_words += (
+                w for w in read_lift(path) if not is_in_units(w.language)
+            )
         elif suffix in _OTHER_SPREADSHEETS:
             raise InputError(f"{path}: is not read. If it lists utterances, save it as XLSX.")
 

@@ -154,8 +154,7 @@ def _pair(
     (first, offset), *rest = match.offsets.items()
     medium, shift = findings.medium(first).in_use()
     for other, other_offset in rest:
-        if other in findings.media:
-            findings.media[other].become_copy(medium, offset + shift - other_offset)
+        findings.medium(other).become_copy(medium, offset + shift - other_offset)
     offset = offset + shift if setting.offset is None else setting.offset
     if match.guessed and (rest or offset):
         doubt = f"and not {findings.files.name(rest[0][0])}" if rest else f"at {offset:g} s"

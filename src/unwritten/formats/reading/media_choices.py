@@ -3,12 +3,14 @@
 from collections import defaultdict
 from pathlib import Path
 
+from unwritten.corpus import Problem
+from unwritten.corpus.characters import composed
 from unwritten.errors import InputError
-from unwritten.formats.reading.files import folded, is_video
+from unwritten.formats.reading.files import SETTINGS_FILE, folded, is_medium, is_video
 from unwritten.formats.reading.findings import ALL, Findings, Medium
-from unwritten.formats.reading.pairing import best_first, exact
+from unwritten.formats.reading.pairing import best_first, exact, session_name
 from unwritten.formats.reading.segments import Timeline, shifted
-from unwritten.formats.reading.settings import AUTO
+from unwritten.formats.reading.settings import AUTO, RecordingSetting
 
 _SAME_LENGTH_SECONDS = 0.25
 
@@ -40,35 +42,51 @@ def mark_copies(findings: Findings) -> None:
                     medium.become_copy(original)
 
 
+def _apply(setting: RecordingSetting, medium: Medium) -> None:
+    if setting.role == "oral-translation":
+        medium.in_use()[0].role = setting.role
+    elif setting.role != AUTO:
+        medium.role, medium.original = setting.role, None
+    if setting.channel or setting.channel_speakers:
+        medium.channel, medium.channel_speakers = setting.channel, setting.channel_speakers
+    medium.speaker = setting.speaker or medium.speaker
+    medium.excluded += [ALL] if setting.exclude is True else setting.excluded_spans()
+
+
 def apply_settings(findings: Findings, channel: int | None) -> None:
     """Raises `InputError` for an exclusion that names nothing, since a typo would defeat it."""
     settings = findings.settings
     unmatched = set(settings.recordings)
     for medium in findings.media.values():
         medium.channel = channel
-        sections = settings.sections_for(medium.name) if settings.recordings else []
-        unmatched.difference_update(sections)
-        for setting in (settings.recordings[name] for name in sections):
-            if setting.role == "oral-translation":
-                medium.in_use()[0].role = setting.role
-            elif setting.role != AUTO:
-                medium.role, medium.original = setting.role, None
-            if setting.channel or setting.channel_speakers:
-                medium.channel, medium.channel_speakers = setting.channel, setting.channel_speakers
-            medium.speaker = setting.speaker or medium.speaker
-            whole = [ALL] if setting.exclude is True else []
-            medium.excluded += whole or setting.excluded_spans()
+        for name in settings.sections_for(medium.name) if settings.recordings else ():
+            unmatched.discard(name)
+            _apply(settings.recordings[name], medium)
+    sessions = {session_name(path.stem) for path in findings.media} if unmatched else set()
     for name in sorted(unmatched):
-        if exact(name, findings.files.root):
-            continue  # It is there, but this run reads another part of the folder.
+        setting, path = settings.recordings[name], exact(name, findings.files.root)
         message = (
-            f"no recording has that name. Give its path within {findings.files.root}, with its "
-            "ending, or remove the section."
+            f"no recording has that name. Give its path within {findings.files.root} as inspect "
+            "shows it, or remove the section."
         )
-        setting = settings.recordings[name]
-        if setting.exclude or setting.role == "oral-translation":
+        if path and path in findings.media:
+            _apply(setting, findings.media[path])
+        elif path and is_medium(path) and session_name(path.stem) not in sessions:
+            continue  # It is there, but this run reads another part of the folder.
+        elif setting.exclude or setting.role == "oral-translation":
             raise InputError(f'{settings.path}: [recordings."{name}"]: {message}')
-        findings.report(settings.path or Path(), message, f'[recordings."{name}"]')
+        else:
+            findings.problems.append(Problem(SETTINGS_FILE, message, f'[recordings."{name}"]'))
+
+
+def report_idle_tier_settings(findings: Findings) -> None:
+    """A misspelt name would leave in use what the user means to hold back."""
+    seen = {composed(tier.name) for tier in findings.tiers}
+    own = (item for file in findings.settings.files.values() for item in file.tiers.items())
+    for name, setting in (*findings.settings.tiers.items(), *own):
+        if setting.role in ("exclude", "private") and composed(name) not in seen:
+            message = "no file has a tier of that name, so this holds nothing back"
+            findings.problems.append(Problem(SETTINGS_FILE, message, f'[tiers."{name}"]'))
 
 
 def _follow_source(medium: Medium, source: Medium, shift: float, said: Timeline) -> None:

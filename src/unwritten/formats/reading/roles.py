@@ -5,7 +5,8 @@ Where the evidence is thin, a tier is rather left unused than taken for the lang
 
 import re
 from bisect import bisect_right
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
 
 from unwritten.corpus.characters import composed
 from unwritten.formats.document import MACHINE_PREFIX, Annotation, Document, DocumentTier
@@ -19,6 +20,7 @@ from unwritten.formats.reading.tier_names import (
     role_in_name,
     speaker_in_name,
 )
+from unwritten.formats.writing.names import UNITS_SUBTAG
 
 _STRONGEST_FIRST = ("settings", "format", "name", "type", "structure", "text")
 _NOBODY = frozenset({"unk", "unknown", "n/a", "?", "??", "???", "-", "***"})
@@ -36,8 +38,13 @@ def words_of(annotation: Annotation) -> str | None:
     return None if _NO_TEXT.fullmatch(text) else text
 
 
+def is_in_units(language: str | None) -> bool:
+    """Whether text is in the writing system that exports for FLEx give to discovered units."""
+    return (language or "").endswith(UNITS_SUBTAG)
+
+
 def known_speaker(name: str | None) -> str | None:
-    name = composed(name or "").strip()
+    name = composed(name or "").replace("\u00a0", " ").strip()
     return name if name and name.casefold() not in _NOBODY else None
 
 
@@ -62,7 +69,7 @@ def _by_labels(read: ReadTier, setting: TierSetting, studied: str) -> None:
     tier = read.tier
     named, typed = role_in_name(tier.name), role_in_name(tier.kind)
     language = language_in_name(tier.name, codes=False)
-    if tier.name.startswith(MACHINE_PREFIX):
+    if tier.name.startswith(MACHINE_PREFIX) or is_in_units(tier.language):
         read.take("machine", "name")
     elif setting.role != AUTO:
         read.take(setting.role, "settings")
@@ -235,3 +242,22 @@ def read_tiers(document: Document, file: str, findings: Findings) -> list[ReadTi
             )
         )
     return listed
+
+
+def share_languages(findings: Findings) -> None:
+    """A translation too short to tell takes the one language that tiers of its name are in."""
+    translations = [(n, use) for n, use in enumerate(findings.tiers) if use.role == "translation"]
+    told = defaultdict(set)
+    for _, use in translations:
+        if use.language:
+            told[use.name.partition("@")[0]].add(use.language)
+    by_file = {}
+    for n, use in translations:
+        if not use.language and len(languages := told[use.name.partition("@")[0]]) == 1:
+            (by_file[use.file],) = languages
+            findings.tiers[n] = replace(use, language=by_file[use.file])
+    heard = (segment for medium in findings.media.values() for segment in medium.segments)
+    for segment in (*heard, *findings.without_audio):
+        if segment.file in by_file and UNKNOWN in segment.translations:
+            text = segment.translations.pop(UNKNOWN)
+            segment.translations.setdefault(by_file[segment.file], text)

@@ -152,6 +152,7 @@ def _checked(path: Path, place: str, table: object, kind: type[T]) -> T:
                 raise ValueError("channel and channel_speakers cannot both be set")
     except ValueError as error:
         cause = str(error).replace("`$.", "`").replace("Invalid enum value", "There is no role")
+        cause = cause.replace(f"`str` matching regex {LANGUAGE_TAG!r}", "a language code")
         raise InputError(
             f"{path}: {place}: {cause}. The keys here are {', '.join(kind.__struct_fields__)}. "
             f'{_HINTS[kind]}. A name with dots or spaces goes in quotes: [recordings."a.wav"].'
