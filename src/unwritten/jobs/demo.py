@@ -7,9 +7,9 @@ from typing import Literal
 from unwritten.errors import InputError
 from unwritten.formats.writing.output import write_files
 from unwritten.jobs.discover import Discovery, discover
-from unwritten.project.store import REPORT
 from unwritten.jobs.score import Scorecard, score
 from unwritten.progress import Progress, silent
+from unwritten.project.store import REPORT
 
 BUNDLED_CORPUS = Path(__file__).parent.parent / "demo_corpus"
 
