@@ -1,5 +1,6 @@
 """The command line: parse, call the job of the same name, show."""
 
+import io
 import sys
 from importlib import import_module
 
@@ -20,15 +21,15 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
     )
     for name in COMMANDS:
-        if not __import__("importlib.util").util.find_spec(f"unwritten.cli.{name}"):
-            continue
         app.command(name)(import_module(f"unwritten.cli.{name}").command)
-    app.callback()(lambda: None)
     return app
 
 
 def main(arguments: list[str] | None = None) -> None:
     """Exits with 0 when done, 2 on bad input or usage, and 1 on a bug."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Not every console can show every script.
+            stream.reconfigure(errors="backslashreplace")
     try:
         build_app()(arguments, prog_name="unwritten")
     except (InputError, OSError) as error:

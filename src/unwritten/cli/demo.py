@@ -1,33 +1,30 @@
 """`unwritten demo`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from unwritten.cli.shared import Quiet, progress_bars
+from unwritten.cli import shared
+from unwritten.defaults import DEFAULT_ENCODER
 
 
 def command(
     folder: Annotated[
         Path, typer.Argument(metavar="[DIR]", help="Where to put the corpus and the project.")
     ] = Path("unwritten-demo"),
-    features: Annotated[
-        Literal["encoder", "mfcc"], typer.Option(help="mfcc needs no model, and finds less.")
-    ] = "encoder",
-    encoder: Annotated[
-        str, typer.Option(metavar="NAME|DIR", help="A model on the hub, or its folder.")
-    ] = "openai/whisper-base",
-    seed: Annotated[int, typer.Option(help="The same seed gives the same result.")] = 0,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Threads. [default: all cores]")] = None,
-    device: Annotated[str, typer.Option(help="auto, cpu, cuda or mps.")] = "auto",
-    quiet: Quiet = False,
+    features: shared.Features = "encoder",
+    encoder: shared.Encoder = DEFAULT_ENCODER,
+    seed: shared.Seed = 0,
+    jobs: shared.Jobs = None,
+    device: shared.Device = "auto",
+    quiet: shared.Quiet = False,
 ) -> None:
     """Run discover and score on a small bundled corpus of an invented language."""
     from unwritten.cli import discover, score
     from unwritten.jobs.demo import demo
 
-    with progress_bars(quiet) as progress:
+    with shared.progress_bars(quiet) as progress:
         done = demo(
             folder,
             features=features,

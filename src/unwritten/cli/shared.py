@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -15,6 +15,27 @@ CorpusPath = Annotated[
     Path, typer.Argument(metavar="CORPUS", help="A folder, or one annotation file or table.")
 ]
 WorkPath = Annotated[Path, typer.Argument(metavar="WORK", help="The project folder.")]
+WorkOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="WORK", help="The project folder.")
+]
+Translation = Annotated[
+    str | None,
+    typer.Option(metavar="LANG[,LANG]", help="Translations to use, or none. [default: all]"),
+]
+Channel = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Use one channel. [default: mix them]")
+]
+Features = Annotated[
+    Literal["encoder", "mfcc"], typer.Option(help="mfcc needs no model, and finds less.")
+]
+Encoder = Annotated[
+    str, typer.Option(metavar="NAME|DIR", help="A model on the hub, or its folder.")
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, metavar="N", help="Threads. [default: all cores, up to 8]")
+]
+Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print only problems and errors.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that are in the way.")]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from unwritten.defaults import DEFAULT_ENCODER
 from unwritten.errors import InputError
 from unwritten.formats.writing.output import write_files
 from unwritten.jobs.discover import Discovery, discover
@@ -52,7 +53,7 @@ def demo(
     folder: Path | str = "unwritten-demo",
     *,
     features: Literal["encoder", "mfcc"] = "encoder",
-    encoder: str = "openai/whisper-base",
+    encoder: str = DEFAULT_ENCODER,
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",

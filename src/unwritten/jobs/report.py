@@ -6,9 +6,8 @@ from unwritten.errors import InputError
 from unwritten.formats.report.page import TIERS, Findings, render, wanted_clips
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.jobs.sync import open_project
+from unwritten.project.store import REPORT, Project
 from unwritten.speech.clips import cut_clips
-
-REPORT = "report.html"
 
 
 def report(
@@ -24,14 +23,26 @@ def report(
     Without `audio` it holds no voices. `anonymous` leaves out the names of speakers, files and
     utterances. `force` lets `output` overwrite a file.
     """
-    own = Path(work) / REPORT
-    path = own if output is None else Path(output)
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{path}: the report is a web page. Give a file name that ends in .html.")
+    if output is not None and Path(output).suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{output}: the report is a web page. Give a name that ends in .html.")
     with open_project(work) as project:
-        corpus = project.corpus()
-        tiers = {name: project.tier(name) for name in TIERS}
-        findings = Findings(corpus, tiers, project.lexicon(), project.results())
+        return write_report(project, output=output, audio=audio, anonymous=anonymous, force=force)
+
+
+def write_report(
+    project: Project,
+    *,
+    output: Path | str | None = None,
+    audio: bool = True,
+    anonymous: bool = False,
+    force: bool = False,
+) -> Path:
+    """As `report`, for a project that is open."""
+    own = project.folder / REPORT
+    path = own if output is None else Path(output)
+    corpus = project.corpus()
+    tiers = {name: project.tier(name) for name in TIERS}
+    findings = Findings(corpus, tiers, project.lexicon(), project.results())
     inputs = [corpus.path, *(s.path for r in corpus.recordings for s in r.sources)]
     check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)
     clips = dict(cut_clips(corpus, wanted_clips(findings))) if audio else {}

@@ -1,0 +1,1 @@
+"""From word tokens to a lexicon: types, their glosses, and ids that last."""

@@ -1,4 +1,4 @@
--- Columns named `data` hold a dataclass of unwritten.corpus as JSON.
+-- Text columns named `data` hold a dataclass of unwritten.corpus as JSON.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, data TEXT NOT NULL);
 
@@ -50,3 +50,5 @@ CREATE TABLE spans (
 CREATE INDEX spans_by_recording ON spans (recording, tier);
 
 CREATE TABLE entries (id TEXT PRIMARY KEY, data TEXT NOT NULL);
+
+CREATE TABLE models (name TEXT PRIMARY KEY, data BLOB NOT NULL);

@@ -19,6 +19,7 @@ from unwritten.errors import InputError
 
 SCHEMA_VERSION = 1
 DATABASE = "project.sqlite"
+REPORT = "report.html"
 LOCK_WAIT_SECONDS = 120
 
 T = TypeVar("T")
@@ -131,16 +132,27 @@ class Project:
             raise InputError(
                 f"{self.folder} has no results yet. Run: unwritten discover CORPUS -o {self.folder}"
             )
-        return replace(
-            header, recordings=self.recordings(), utterances=self._all("utterances", Utterance)
-        )
+        return replace(header, recordings=self.recordings(), utterances=self.utterances())
+
+    def utterances(self) -> tuple[Utterance, ...]:
+        return self._all("utterances", Utterance)
 
     def recordings(self) -> tuple[Recording, ...]:
         return self._all("recordings", Recording)
 
     def save_corpus(self, corpus: Corpus) -> None:
-        """Adds or updates the corpus's recordings and their utterances. Others stay."""
+        """Adds or updates the corpus's recordings and their utterances. Others stay.
+
+        Where a recording's utterances have changed its tiers become stale, and those of an
+        utterance that is gone are deleted.
+        """
         with self.transaction():
+            covered = {recording.id for recording in corpus.recordings}
+            before = {(u.recording, _dump(u)) for u in self.utterances() if u.recording in covered}
+            changed = before ^ {(u.recording, _dump(u)) for u in corpus.utterances}
+            self._db.executemany(
+                "UPDATE coverage SET stale = 1 WHERE recording = ?", {row[:1] for row in changed}
+            )
             self.set_fact("corpus", replace(corpus, recordings=(), utterances=()))
             self.save_recordings(corpus.recordings)
             self._db.executemany(
@@ -149,6 +161,10 @@ class Project:
             self._db.executemany(
                 "INSERT INTO utterances VALUES (?, ?, ?)",
                 ((u.id, u.recording, _dump(u)) for u in corpus.utterances),
+            )
+            self._db.execute(
+                "DELETE FROM spans WHERE NOT EXISTS (SELECT 1 FROM utterances u "
+                "WHERE u.id = spans.utterance AND u.recording = spans.recording)"
             )
 
     def save_recordings(self, recordings: Iterable[Recording]) -> None:
@@ -257,3 +273,14 @@ class Project:
             self._db.executemany(
                 "INSERT INTO entries VALUES (?, ?)", ((e.id, _dump(e)) for e in ranked)
             )
+
+    def model(self, name: str) -> bytes | None:
+        """A trained model, as the method that made it wrote it."""
+        row = self._db.execute("SELECT data FROM models WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def save_model(self, name: str, data: bytes) -> None:
+        self._db.execute("REPLACE INTO models VALUES (?, ?)", (name, data))
+
+    def remove_models(self) -> None:
+        self._db.execute("DELETE FROM models")

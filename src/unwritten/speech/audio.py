@@ -26,11 +26,12 @@ Samples = NDArray[np.float32]
 # Playlists and the like can name other files or addresses; a recording is only ever itself.
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
 # Headers of compressed files are estimates, and are often off by a few frames.
-_HEADER_SLACK_SECONDS = 0.5
-_BLOCK_SECONDS = 10
+HEADER_SLACK_SECONDS = 0.5
+_BLOCK_SAMPLES = 2**18
 _UNKNOWN_WAV_SIZE = 0x7FFF_F000
 _LARGEST_OGG_PAGE = 65_307
 _OGG_END_OF_STREAM = 4
+_PEAK, _SILENT_PEAK = 0.6, 1e-4
 
 
 class UnusableAudioError(InputError):
@@ -71,7 +72,7 @@ def fingerprint(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()[:32]
 
 
-def _open(path: Path) -> av.container.InputContainer:
+def open_audio(path: Path) -> av.container.InputContainer:
     with _naming_the_cause():
         if path.stat().st_size == 0:
             raise UnusableAudioError("the file is empty")
@@ -82,7 +83,7 @@ def _open(path: Path) -> av.container.InputContainer:
     return container
 
 
-def _header(container: av.container.InputContainer) -> Header:
+def read_header(container: av.container.InputContainer) -> Header:
     stream = container.streams.audio[0]
     seconds = container.duration / av.time_base if container.duration else None
     if stream.duration and stream.time_base:
@@ -92,11 +93,11 @@ def _header(container: av.container.InputContainer) -> Header:
 
 def probe(path: Path) -> Header:
     """Reads a file's header alone. Raises `UnusableAudioError`."""
-    with _open(path) as container:
-        return _header(container)
+    with open_audio(path) as container:
+        return read_header(container)
 
 
-def _ends_early(path: Path) -> bool:
+def stops_before_its_end(path: Path) -> bool:
     """Whether a WAV or Ogg file stops before its own end. FFmpeg passes over both in silence."""
     size = path.stat().st_size
     with path.open("rb") as file:
@@ -126,7 +127,7 @@ class _Mixer:
                 self._signs[index] = 1 if agreement > 0 else -1
             mix += self._signs.get(index, 1) * channel
         mix /= len(channels)
-        return mix
+        return np.asarray(mix)
 
 
 class _Reader:
@@ -157,13 +158,18 @@ class _Reader:
     def __iter__(self) -> Iterator[Samples]:
         # Joined files can change rate or layout midway, and a resampler takes one shape only.
         for shape, frames in groupby(self._frames(), key=_shape):
-            resampler = av.AudioResampler("fltp", rate=RATE, frame_size=_BLOCK_SECONDS * RATE)
+            # Resampling packet by packet would take longer than decoding does.
+            resampler, block = av.AudioResampler("fltp", rate=RATE), av.AudioFifo()
             for frame in frames:
                 if isinstance(frame, float):
                     yield np.zeros((1, round(frame * RATE)), np.float32)
-                else:
-                    frame.pts = None
-                    yield from map(_planes, resampler.resample(frame))
+                    continue
+                frame.pts = None
+                block.write(frame)
+                if block.samples >= _BLOCK_SAMPLES:
+                    yield from map(_planes, resampler.resample(block.read()))
+            if block.samples:
+                yield from map(_planes, resampler.resample(block.read()))
             if shape:
                 yield from map(_planes, resampler.resample(None))
 
@@ -178,10 +184,21 @@ def _planes(frame: av.AudioFrame) -> Samples:
     return np.nan_to_num(np.asarray(frame.to_ndarray(), np.float32), posinf=0, neginf=0)
 
 
+def levelled(samples: Samples) -> Samples:
+    """Scales in place so that models hear every recording about as loud. Refuses silence."""
+    seconds = np.array_split(samples, max(1, len(samples) // RATE))
+    peaks = np.array([np.ptp(second) / 2 for second in seconds])
+    if peaks.max() < _SILENT_PEAK:
+        raise UnusableAudioError("is silent")
+    # Not the very highest, which may be a knock on the microphone.
+    samples *= _PEAK / np.percentile(peaks[peaks >= _SILENT_PEAK], 95, method="higher")
+    return samples
+
+
 def decode(recording: Recording) -> Audio:
     """Reads a whole recording. Raises `UnusableAudioError`."""
-    with _open(recording.path) as container:
-        header = _header(container)
+    with open_audio(recording.path) as container:
+        header = read_header(container)
         if recording.channel and not 1 <= recording.channel <= header.channels:
             raise UnusableAudioError(
                 f"has no channel {recording.channel}: choose from 1 to {header.channels}"
@@ -199,7 +216,10 @@ def decode(recording: Recording) -> Audio:
     for span in recording.excluded:
         samples[max(0, floor(span.start * RATE)) : ceil(min(span.end * RATE, samples.size))] = 0
     seconds, fault = samples.size / RATE, None
-    if _ends_early(recording.path) or seconds < (header.seconds or 0) - _HEADER_SLACK_SECONDS:
+    if (
+        stops_before_its_end(recording.path)
+        or seconds < (header.seconds or 0) - HEADER_SLACK_SECONDS
+    ):
         fault = f"is shorter than it claims to be; used the {seconds:.2f} s that decode"
     elif reader.damaged:
         fault = f"is damaged in {reader.damaged} places; used the {seconds:.2f} s around them"

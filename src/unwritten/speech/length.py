@@ -6,11 +6,11 @@ from pathlib import Path
 import av
 
 from unwritten.speech.audio import (
-    _HEADER_SLACK_SECONDS,
+    HEADER_SLACK_SECONDS,
     UnusableAudioError,
-    _ends_early,
-    _header,
-    _open,
+    open_audio,
+    read_header,
+    stops_before_its_end,
 )
 
 # In these a cut can be seen from the file's size or its last page. Others must be read through.
@@ -38,17 +38,17 @@ def _packet_seconds(container: av.container.InputContainer) -> float:
 
 def measure(path: Path) -> Length:
     """Counts packets where headers are known to lie. Raises `UnusableAudioError`."""
-    with _open(path) as container:
-        header = _header(container)
+    with open_audio(path) as container:
+        header = read_header(container)
         seconds = claimed = header.seconds or 0.0
-        ends_early = _ends_early(path)
+        ends_early = stops_before_its_end(path)
         doubtful = ends_early or container.format.name not in _TRUSTED_FORMATS
         if not claimed or (doubtful and path.stat().st_size <= _MOST_BYTES_TO_READ):
             counted = _packet_seconds(container)
             # An honest header is the more exact: it leaves out the encoder's padding.
-            honest = claimed and abs(counted - claimed) <= _HEADER_SLACK_SECONDS
+            honest = claimed and abs(counted - claimed) <= HEADER_SLACK_SECONDS
             seconds = claimed if honest else counted
     if not seconds:
         raise UnusableAudioError("holds no sound")
-    cut_short = seconds < claimed - _HEADER_SLACK_SECONDS or ends_early
+    cut_short = seconds < claimed - HEADER_SLACK_SECONDS or ends_early
     return Length(seconds, header.channels, cut_short)

@@ -1,0 +1,1 @@
+"""Phone-like units, found without any transcription."""

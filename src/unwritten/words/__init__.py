@@ -1,0 +1,1 @@
+"""Word boundaries, in strings of symbols and in speech."""

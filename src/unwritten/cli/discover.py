@@ -1,0 +1,72 @@
+"""`unwritten discover`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from unwritten.cli import shared
+from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS
+
+if TYPE_CHECKING:
+    from unwritten.jobs.discover import Discovery
+
+_ENTRIES_SHOWN = 10
+
+
+def command(
+    corpus: shared.CorpusPath,
+    work: shared.WorkOption,
+    method: Annotated[str, typer.Option(metavar="NAME", help="How to find words.")] = "ensemble",
+    units: Annotated[
+        int, typer.Option(metavar="N", help="How many phone-like units.")
+    ] = DEFAULT_UNITS,
+    translation: shared.Translation = None,
+    channel: shared.Channel = None,
+    features: shared.Features = "encoder",
+    encoder: shared.Encoder = DEFAULT_ENCODER,
+    seed: shared.Seed = 0,
+    jobs: shared.Jobs = None,
+    device: shared.Device = "auto",
+    no_audio: shared.NoAudio = False,
+    anonymous: shared.Anonymous = False,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Find sounds, words and a glossed lexicon in recordings, with no transcription."""
+    from unwritten.jobs.discover import discover
+
+    with shared.progress_bars(quiet) as progress:
+        found = discover(
+            corpus,
+            work,
+            method=method,
+            units=units,
+            translation=translation,
+            channel=channel,
+            features=features,
+            encoder=encoder,
+            seed=seed,
+            jobs=jobs,
+            device=device,
+            audio=not no_audio,
+            anonymous=anonymous,
+            progress=progress,
+        )
+    shared.show_problems(found.problems)
+    if not quiet:
+        show(found)
+        print(f"\nReport{'' if no_audio else ' (it contains voices)'}: {found.report}")
+
+
+def show(found: "Discovery") -> None:
+    """A summary, and the surest entries."""
+    print(
+        f"{found.recordings:,} recordings ({found.encoded:,} newly encoded), "
+        f"{found.utterances:,} utterances, {found.speech_seconds / 60:,.1f} minutes of speech in "
+        f"{found.seconds / 60:,.1f}. Speakers: {len(found.speakers) or 'unknown'}.\n"
+        f"{found.units} units, {found.words:,} words, {len(found.lexicon):,} types that recur. "
+        "The surest:"
+    )
+    for entry in found.lexicon[:_ENTRIES_SHOWN]:
+        best = {gloss.language: gloss.text for gloss in reversed(entry.glosses)}
+        glosses = ", ".join(best[tag] for tag in found.languages if tag in best)
+        print(f"  {entry.id:>7} {entry.count:>4} times  {glosses or entry.form}")

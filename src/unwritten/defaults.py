@@ -1,0 +1,4 @@
+"""Defaults that the command line shows without loading the methods that use them."""
+
+DEFAULT_ENCODER = "openai/whisper-base"
+DEFAULT_UNITS = 24

@@ -1,0 +1,119 @@
+"""The one hidden Markov model decoder: any graph of states, with a beam."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.kernels.compile import kernel
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+
+SILENT = -1
+"""The emission of a state that joins arcs and takes no time."""
+
+
+class Graph(NamedTuple):
+    """Paths run from the first state to the last, both `SILENT`."""
+
+    emission: Ints
+    """For each state, its column in the table of log likelihoods."""
+    first_arc: Ints
+    """The arcs that leave state `s` are `first_arc[s]` up to `first_arc[s + 1]`."""
+    target: Ints
+    weight: Floats
+    """Log probability of each arc."""
+
+
+def make_graph(emissions: Sequence[int], arcs: Sequence[tuple[int, int, float]]) -> Graph:
+    """`arcs` are (from, to, log probability). Between silent states they lead to a later one."""
+    table = np.array(arcs, np.float64).reshape(-1, 3)
+    source, target, weight = table[np.argsort(table[:, 0], kind="stable")].T
+    first_arc = np.searchsorted(source, np.arange(len(emissions) + 1)).astype(np.int32)
+    return Graph(
+        np.array(emissions, np.int32), first_arc, target.astype(np.int32), weight.astype(np.float32)
+    )
+
+
+def loop_graph(count: int, penalty: float) -> Graph:
+    """Any sequence of `count` one-state models. State `k + 1` is model `k`."""
+    arcs = [(0, count + 1, 0.0)]
+    for state in range(1, count + 1):
+        arcs += [(0, state, -penalty), (state, state, 0.0), (state, 0, 0.0)]
+    return make_graph([SILENT, *range(count), SILENT], arcs)
+
+
+def viterbi(graph: Graph, scores: Floats, *, beam: float = np.inf) -> tuple[Ints, float]:
+    """The best path's state at each frame, and its log probability.
+
+    `scores` has shape (frames, emissions). Paths that fall `beam` behind the best are dropped,
+    so time and memory follow the live states and not the size of the graph. Where no path
+    reaches the end, the states are empty and the log probability is minus infinity.
+    """
+    return _viterbi(*graph, scores, beam)
+
+
+@kernel
+def _viterbi(
+    emission: Ints, first_arc: Ints, target: Ints, weight: Floats, scores: Floats, beam: float
+) -> tuple[Ints, float]:
+    frames, states = len(scores), len(emission)
+    # History is a tree of (state, frame of entry, parent), which grows only on a change of state.
+    history = np.empty((4096, 3), np.int32)
+    history[0], used = (0, 0, -1), 1
+    live, live_score = np.zeros(states, np.int32), np.zeros(states)
+    live_node, live_count = np.zeros(states, np.int32), 1
+    best, came_from = np.full(states, -np.inf), np.zeros(states, np.int32)
+    reached, pending = np.empty(states, np.int32), np.empty(states, np.int32)
+    waiting = np.zeros(states, np.bool_)
+    for frame in range(frames + 1):
+        reached_count = pending_count = position = 0
+        while position < live_count or pending_count:
+            if position < live_count:
+                state, score, node = live[position], live_score[position], live_node[position]
+                position += 1
+            else:
+                pending_count -= 1
+                state = pending[pending_count]
+                score, node, waiting[state] = best[state], came_from[state], False
+            for arc in range(first_arc[state], first_arc[state + 1]):
+                to = target[arc]
+                if score + weight[arc] > best[to]:
+                    if best[to] == -np.inf:
+                        reached[reached_count] = to
+                        reached_count += 1
+                    best[to], came_from[to] = score + weight[arc], node
+                    if emission[to] == SILENT and not waiting[to]:
+                        pending[pending_count], waiting[to] = to, True
+                        pending_count += 1
+        if frame == frames:
+            break
+        top = -np.inf
+        for state in reached[:reached_count]:
+            best[state] += -np.inf if emission[state] == SILENT else scores[frame, emission[state]]
+            top = max(top, best[state])
+        if used + reached_count > len(history):
+            grown = np.empty((2 * (used + reached_count), 3), np.int32)
+            grown[:used] = history[:used]
+            history = grown
+        live_count = 0
+        for state in reached[:reached_count]:
+            if best[state] > -np.inf and best[state] >= top - beam:
+                node = came_from[state]
+                if history[node, 0] != state:
+                    history[used, 0], history[used, 1], history[used, 2] = state, frame, node
+                    node = used
+                    used += 1
+                live[live_count], live_score[live_count] = state, best[state]
+                live_node[live_count] = node
+                live_count += 1
+            best[state] = -np.inf
+    if best[-1] == -np.inf:
+        return np.empty(0, np.int32), -np.inf
+    path, node, end = np.empty(frames, np.int32), came_from[-1], frames
+    while node > 0:
+        path[history[node, 1] : end] = history[node, 0]
+        end, node = history[node, 1], history[node, 2]
+    return path, best[-1]

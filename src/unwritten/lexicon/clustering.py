@@ -1,0 +1,88 @@
+"""Groups spoken words into types by their sound."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.kernels.groups import means_by_label, unit_length
+from unwritten.kernels.neighbours import nearest
+from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Indices, Mask
+
+_PARTS, _DIMENSIONS, _NEIGHBOURS, _BLOCK = 4, 64, 15, 50_000
+LIKENESS = 0.45
+"""The least mean cosine between the tokens of two groups that join."""
+
+
+class Types(NamedTuple):
+    labels: Indices
+    """Each token's type, numbered from 0."""
+    typicality: NDArray[np.float32]
+    """Each token's mean cosine to the others of its type; 0 where there are none."""
+
+
+def embed_words(frames: Frames, starts: Indices) -> Frames:
+    """A vector of unit length for each word: the mean frame of each quarter, side by side."""
+    lengths = np.diff(starts, append=len(frames))
+    directions = unit_length(frames[:, :_DIMENSIONS])
+    sums = np.zeros((len(frames) + 1, directions.shape[1]), np.float32)
+    np.cumsum(directions - directions.mean(axis=0), axis=0, out=sums[1:])
+    parts = []
+    for part in range(_PARTS):
+        first = starts + lengths * part // _PARTS
+        last = np.maximum(first + 1, starts + lengths * (part + 1) // _PARTS)
+        parts.append((sums[last] - sums[first]) / (last - first)[:, None].astype(np.float32))
+    return unit_length(np.hstack(parts))
+
+
+def _dots(rows: Frames, pairs: Indices) -> NDArray[np.float32]:
+    blocks = np.split(pairs, range(_BLOCK, len(pairs), _BLOCK))
+    return np.concatenate([np.einsum("ij,ij->i", rows[b[:, 0]], rows[b[:, 1]]) for b in blocks])
+
+
+def _average_linkage(vectors: Frames, likeness: float, jobs: int | None) -> Indices:
+    """Joins groups that are each other's nearest, round by round, along a neighbour graph.
+
+    The mean cosine between two groups is the product of their mean vectors.
+    """
+    similarity, found = nearest(vectors, vectors, _NEIGHBOURS, jobs=jobs, lists_searched=16)
+    token, rank = np.nonzero((found >= 0) & (similarity >= likeness))
+    pairs, labels = np.column_stack([token, found[token, rank]]), np.arange(len(vectors))
+    means, sizes = vectors.copy(), np.ones((len(vectors), 1), np.float32)
+    while True:
+        keys = np.unique(pairs.min(axis=1) * len(vectors) + pairs.max(axis=1))
+        pairs = np.column_stack(np.divmod(keys, len(vectors)))
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        closeness = _dots(means, pairs)
+        if not (closeness >= likeness).any():
+            return np.unique(labels, return_inverse=True)[1]
+        pairs = pairs[np.argsort(-closeness, kind="stable")[: (closeness >= likeness).sum()]]
+        best = np.full(len(vectors), len(pairs))
+        np.minimum.at(best, pairs, np.arange(len(pairs))[:, None])
+        kept, gone = pairs[(best[pairs] == np.arange(len(pairs))[:, None]).all(axis=1)].T
+        total = sizes[kept] + sizes[gone]
+        means[kept] = (means[kept] * sizes[kept] + means[gone] * sizes[gone]) / total
+        sizes[kept] = total
+        renamed = np.arange(len(vectors))
+        renamed[gone] = kept
+        labels, pairs = renamed[labels], renamed[pairs]
+
+
+def group_words(
+    vectors: Frames, trusted: Mask, *, jobs: int | None, likeness: float = LIKENESS
+) -> Types:
+    """Types are made of `trusted` tokens. Another token joins one that it is close to."""
+    labels = np.empty(len(vectors), np.intp)
+    labels[trusted] = _average_linkage(vectors[trusted], likeness, jobs)
+    sizes = np.bincount(labels[trusted])
+    means = means_by_label(vectors[trusted], labels[trusted], len(sizes))
+    typicality = np.zeros(len(vectors), np.float32)
+    own = sizes[labels[trusted]]
+    to_all = np.einsum("ij,ij->i", vectors[trusted], means[labels[trusted]])
+    typicality[trusted] = np.where(own > 1, (to_all * own - 1) / np.maximum(own - 1, 1), 0)
+    if others := int((~trusted).sum()):
+        similarity, found = nearest(vectors[~trusted], means, 1, jobs=jobs)
+        alone = len(sizes) + np.arange(others)
+        labels[~trusted] = np.where(similarity[:, 0] >= likeness, found[:, 0], alone)
+    return Types(np.unique(labels, return_inverse=True)[1], typicality)

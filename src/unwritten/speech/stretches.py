@@ -1,0 +1,83 @@
+"""The frames of many stretches of a corpus, end to end in one array."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.corpus import Span, Utterance
+from unwritten.speech.spectra import Frames
+
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Stretch(NamedTuple):
+    """A part of an utterance."""
+
+    utterance: Utterance
+    span: Span
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Stretch `s` has the frames from `offsets[s]` up to `offsets[s + 1]`."""
+
+    stretches: Sequence[Stretch]
+    offsets: Indices
+    frames: Frames
+    times: NDArray[np.float64]
+    """When each frame starts."""
+    rate: int
+
+    def __len__(self) -> int:
+        return len(self.stretches)
+
+    def rows(self, stretch: int) -> slice:
+        return slice(self.offsets[stretch], self.offsets[stretch + 1])
+
+    @cached_property
+    def owner(self) -> Indices:
+        """Each frame's stretch."""
+        return np.repeat(np.arange(len(self)), np.diff(self.offsets))
+
+    @cached_property
+    def since_start(self) -> Indices:
+        return np.arange(len(self.frames)) - self.offsets[self.owner]
+
+    @cached_property
+    def until_end(self) -> Indices:
+        return self.offsets[self.owner + 1] - 1 - np.arange(len(self.frames))
+
+    @cached_property
+    def trusted(self) -> Mask:
+        """The frames that models may learn from: those in which only one person speaks."""
+        return np.array([not s.utterance.overlapped for s in self.stretches])[self.owner]
+
+    def changes(self, labels: NDArray[np.integer]) -> Indices:
+        """The first frame of each run of one label. A run ends with its stretch."""
+        return np.flatnonzero((np.diff(labels, prepend=-1) != 0) | (self.since_start == 0))
+
+    def spans(
+        self, starts: Indices, labels: Sequence[str], confidences: NDArray[np.floating]
+    ) -> list[Stretch]:
+        """The pieces that begin at the frames `starts`, among which is each stretch's first."""
+        pieces, sureness = [], confidences.astype(float).round(3).tolist()
+        times, owners = self.times[starts].round(4).tolist(), [*self.owner[starts].tolist(), -1]
+        for index, time in enumerate(times):
+            utterance, whole = self.stretches[owners[index]]
+            start = time if owners[index - 1] == owners[index] else whole.start
+            end = times[index + 1] if owners[index + 1] == owners[index] else whole.end
+            pieces.append(Stretch(utterance, Span(start, end, labels[index], sureness[index])))
+        return pieces
+
+
+def as_tier(pieces: Sequence[Stretch]) -> dict[str, list[Span]]:
+    tier = defaultdict(list)
+    for utterance, span in pieces:
+        tier[utterance.id].append(span)
+    return dict(tier)

@@ -1,0 +1,100 @@
+"""Units as a loop of Gaussian states, started by k-means and refined by Viterbi training."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.cluster.vq import kmeans2
+from scipy.special import softmax
+
+from unwritten.kernels.gaussians import SharedGaussians, fit_gaussians
+from unwritten.kernels.groups import means_by_label, sums_by_label, unit_length
+from unwritten.kernels.hmm import loop_graph, viterbi
+from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Indices, Stretches
+
+MOST_UNITS = 500
+
+_LEARNING_FRAMES, _KMEANS_FRAMES, _BLOCK_FRAMES = 150_000, 15_000, 50_000
+_EDGE_SECONDS = 0.5
+# A change of unit costs this much log likelihood for each dimension of the features.
+_PENALTY = 0.11
+
+
+class Units(NamedTuple):
+    """For each frame, its unit and how well that fits it, from 0 to 1."""
+
+    labels: Indices
+    fit: NDArray[np.float32]
+
+
+def without_edge_effects(speech: Stretches) -> Frames:
+    """Takes out what frames have in common just for being near a pause.
+
+    Otherwise the start and end of speech get units of their own, and a word beside a pause no
+    longer looks like the same word elsewhere.
+    """
+    frames, reach, trusted = (
+        speech.frames.copy(),
+        round(_EDGE_SECONDS * speech.rate),
+        speech.trusted,
+    )
+    for distance in (speech.since_start, speech.until_end) * 2:
+        place = np.where(trusted, np.minimum(distance, reach), reach + 1)
+        # With few pauses, the mean is mostly of the sounds that happened to be there.
+        seen = np.bincount(place, minlength=reach + 2)[:, None]
+        effect = means_by_label(frames, place, reach + 2) * (seen / (seen + 50)).astype(np.float32)
+        for first in range(0, len(frames), _BLOCK_FRAMES):
+            rows = slice(first, first + _BLOCK_FRAMES)
+            frames[rows] -= effect[np.minimum(distance[rows], reach)]
+    return frames
+
+
+def _decode(scores: Frames, penalty: float) -> Indices:
+    path, _ = viterbi(loop_graph(scores.shape[1], penalty), scores, beam=penalty)
+    return path.astype(np.intp) - 1
+
+
+def _learn(
+    frames: Frames, count: int, penalty: float, rounds: int, random: np.random.Generator
+) -> SharedGaussians:
+    sample = unit_length(frames[random.permutation(len(frames))[:_KMEANS_FRAMES]])
+    centres, _ = kmeans2(sample, count, iter=15, minit="points", rng=random)
+    labels = (unit_length(frames) @ centres.T - 0.5 * (centres**2).sum(axis=1)).argmax(axis=1)
+    scatter = frames.T @ frames
+    for finished in range(rounds + 1):
+        counts = np.bincount(labels, minlength=count)
+        model = fit_gaussians(sums_by_label(frames, labels, count), counts, scatter)
+        model.bias[counts == 0] = -1e9
+        if finished < rounds:
+            labels = _decode(model.scores(frames), penalty)
+    return model
+
+
+def find_units(
+    speech: Stretches,
+    frames: Frames,
+    count: int,
+    *,
+    seed: int | tuple[int, ...],
+    reluctance: float = 1.0,
+    rounds: int = 5,
+) -> Units:
+    """Learns `count` units on a sample of `frames`, and decodes them all.
+
+    `reluctance` scales the cost of changing unit: more gives longer units.
+    """
+    random = np.random.default_rng(seed)
+    share = _LEARNING_FRAMES / speech.trusted.sum()
+    chosen = (random.random(len(speech)) < share)[speech.owner] & speech.trusted
+    penalty = _PENALTY * frames.shape[1] * reluctance
+    model = _learn(frames[chosen], count, penalty, rounds, random)
+    labels, fit = [], []
+    # Blocks begin where stretches do.
+    firsts = np.unique(speech.offsets[speech.owner[::_BLOCK_FRAMES]])
+    for block in np.split(frames, firsts[1:]):
+        scores = model.scores(block)
+        labels.append(_decode(scores, penalty))
+        # Neighbouring frames are far from independent, so raw posteriors would all be near 1.
+        fit.append(softmax(scores * (2 / penalty), axis=1)[np.arange(len(block)), labels[-1]])
+    return Units(np.concatenate(labels), np.concatenate(fit))

@@ -1,0 +1,109 @@
+"""Word boundaries from speech: samplers vote on several inventories, and the sound corrects."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
+from scipy.signal import find_peaks
+from scipy.stats import rankdata
+
+from unwritten.parallel import side_by_side
+from unwritten.progress import Progress
+from unwritten.speech.stretches import Indices, Stretches
+from unwritten.units.hmm import find_units, without_edge_effects
+from unwritten.words.evidence import Curve, predicted_from_sound, shared_with_matches
+from unwritten.words.sampler import Level, Prior, boundary_posteriors
+from unwritten.words.sequences import Sequences
+
+INVENTORIES = (
+    (14, 0.7),
+    (16, 1.0),
+    (18, 0.85),
+    (20, 0.7),
+    (22, 1.1),
+    (25, 1.0),
+    (28, 0.85),
+    (32, 1.15),
+)
+"""The number of units and the reluctance to change unit. Each errs in other places."""
+
+_SWEEPS, _LONGEST_WORD_UNITS = 30, 12
+# In seconds: words are seldom outside the first two, and never under the last.
+_SHORT_WORD, _LONG_WORD, _SHORTEST_WORD = 0.12, 0.5, 0.08
+# Speakers slow down before a pause, in every language studied, so a last word is seldom brief.
+_AFTER_PAUSE, _BEFORE_PAUSE = 0.2, 0.4
+
+
+class Boundaries(NamedTuple):
+    """The first frame of each word, and from 0 to 1 how the evidence for that boundary ranks."""
+
+    starts: Indices
+    confidence: Curve
+
+
+def _duration_weights(starts: Indices, frames: int, rate: int) -> NDArray[np.float32]:
+    edges = np.pad(starts, (0, _LONGEST_WORD_UNITS), constant_values=frames) / rate
+    windows = np.lib.stride_tricks.sliding_window_view(edges, _LONGEST_WORD_UNITS + 1)
+    seconds = (windows - windows[:, :1]).astype(np.float32)
+    too_long = np.maximum(0, seconds - _LONG_WORD) / 0.2
+    return np.asarray(np.minimum(1, seconds / _SHORT_WORD) ** 4 * np.exp(-(too_long**2)) + 1e-9)
+
+
+def sampler_votes(speech: Stretches, labels: Indices, seed: tuple[int, ...]) -> Curve:
+    """The posterior probability that a word starts at each frame, given one string of units."""
+    starts = speech.changes(labels)
+    sequences = Sequences(labels[starts], np.searchsorted(starts, speech.offsets))
+    # The more speech there is, the more strings recur by chance.
+    concentration = 8 * len(starts) ** 0.5
+    votes = np.zeros(len(labels))
+    votes[starts] = boundary_posteriors(
+        sequences,
+        Prior((Level(_LONGEST_WORD_UNITS, concentration),)),
+        sweeps=_SWEEPS,
+        seed=seed,
+        weights=_duration_weights(starts, len(labels), speech.rate),
+        learn=speech.trusted[speech.offsets[:-1]],
+    )
+    return votes
+
+
+def _standard(curve: Curve) -> Curve:
+    return np.asarray((curve - curve.mean()) / (curve.std() + 1e-12))
+
+
+def pick_boundaries(speech: Stretches, evidence: Curve, count: int) -> Boundaries:
+    """The `count` strongest peaks within stretches, and the start of every stretch."""
+    after = np.minimum(1, speech.since_start / (_AFTER_PAUSE * speech.rate))
+    before = np.minimum(1, speech.until_end / (_BEFORE_PAUSE * speech.rate))
+    strength = np.maximum(0, _standard(evidence) + 1) * after * before**2
+    shortest = round(_SHORTEST_WORD * speech.rate)
+    peaks, _ = find_peaks(strength, distance=shortest)
+    peaks = peaks[np.minimum(speech.since_start[peaks], speech.until_end[peaks]) >= shortest]
+    ranks = rankdata(strength[peaks]) / (len(peaks) + 1)
+    chosen = np.argsort(-ranks, kind="stable")[:count]
+    starts = np.concatenate([speech.offsets[:-1], peaks[chosen]])
+    order = np.argsort(starts)
+    return Boundaries(starts[order], np.concatenate([np.ones(len(speech)), ranks[chosen]])[order])
+
+
+def find_boundaries(
+    speech: Stretches, *, seed: int, jobs: int | None, progress: Progress
+) -> Boundaries:
+    """The samplers also settle how many words there are: as many as they find on average."""
+    frames = without_edge_effects(speech)
+
+    def vote(number: int) -> Curve:
+        count, reluctance = INVENTORIES[number]
+        units = find_units(
+            speech, frames, count, seed=(seed, number), reluctance=reluctance, rounds=3
+        )
+        return sampler_votes(speech, units.labels, (seed, number)) * (speech.since_start > 0)
+
+    advance = progress("Finding word boundaries", len(INVENTORIES) * 1.5)
+    ballots = side_by_side(vote, range(len(INVENTORIES)), jobs, advance)
+    votes = gaussian_filter1d(np.mean(ballots, axis=0), 0.8)
+    matched, likeness = shared_with_matches(speech, votes, jobs)
+    evidence = _standard(predicted_from_sound(speech, votes)) + _standard(matched)
+    advance(len(INVENTORIES) * 0.5)
+    return pick_boundaries(speech, evidence, round(votes.sum()))
