@@ -21,7 +21,9 @@ from unwritten.speech.clips import encode_clip
 
 
 def _words(transcription: str) -> list[str]:
-    return regex.findall(r"\p{L}[\p{L}\p{M}']*", unicodedata.normalize("NFC", transcription.lower()))
+    return regex.findall(
+        r"\p{L}[\p{L}\p{M}']*", unicodedata.normalize("NFC", transcription.lower())
+    )
 
 
 def _letters(word: str) -> list[str]:

@@ -178,11 +178,11 @@ def _without_transcriptions(stretches: Sequence[Stretch]) -> list[Stretch]:
 
 
 def _find_sounds(speech: Stretches, count: int, seed: int) -> list[Stretch]:
-    labels, fit = find_units(speech, speech.frames, count, seed=seed)
+    labels, fit, shifts = find_units(speech, speech.frames, count, seed=seed)
     starts = speech.changes(labels)
     confidence = np.add.reduceat(fit, starts) / np.diff(starts, append=len(fit))
     names = [f"u{label + 1}" for label in labels[starts].tolist()]
-    return speech.spans(starts, names, confidence)
+    return speech.spans(starts, names, confidence, shifts[starts])
 
 
 def _find_words(

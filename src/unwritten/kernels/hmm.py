@@ -37,12 +37,28 @@ def make_graph(emissions: Sequence[int], arcs: Sequence[tuple[int, int, float]])
     )
 
 
-def loop_graph(count: int, penalty: float) -> Graph:
-    """Any sequence of `count` one-state models. State `k + 1` is model `k`."""
-    arcs = [(0, count + 1, 0.0)]
-    for state in range(1, count + 1):
-        arcs += [(0, state, -penalty), (state, state, 0.0), (state, 0, 0.0)]
-    return make_graph([SILENT, *range(count), SILENT], arcs)
+def loop_graph(count: int, penalty: float, shortest: int = 1) -> Graph:
+    """Any sequence of `count` emissions, each lasting at least `shortest` frames."""
+    arcs = [(0, count * shortest + 1, 0.0)]
+    for first in range(1, count * shortest + 1, shortest):
+        last = first + shortest - 1
+        arcs += [(0, first, -penalty), (last, last, 0.0), (last, 0, 0.0)]
+        arcs += [(state, state + 1, 0.0) for state in range(first, last)]
+    return make_graph([SILENT, *np.repeat(range(count), shortest), SILENT], arcs)
+
+
+def crossings(scores: Floats, labels: NDArray[np.integer]) -> Floats:
+    """For each frame that starts a label, by what part of a frame that edge should move.
+
+    The edge lies where the two labels' scores cross, between the frames on either side.
+    """
+    after = np.flatnonzero(np.diff(labels)) + 1
+    old, new = labels[after - 1], labels[after]
+    lead_before = np.maximum(1e-3, scores[after - 1, old] - scores[after - 1, new])
+    lead_after = np.maximum(1e-3, scores[after, new] - scores[after, old])
+    shifts = np.zeros(len(labels), np.float32)
+    shifts[after] = np.clip(lead_before / (lead_before + lead_after) - 0.5, -0.45, 0.45)
+    return shifts
 
 
 def viterbi(graph: Graph, scores: Floats, *, beam: float = np.inf) -> tuple[Ints, float]:

@@ -11,7 +11,7 @@ from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Mask
 
 _PARTS, _DIMENSIONS, _NEIGHBOURS, _BLOCK = 4, 64, 15, 50_000
-LIKENESS = 0.45
+LIKENESS = 0.55
 """The least mean cosine between the tokens of two groups that join."""
 
 

@@ -63,11 +63,21 @@ class Stretches:
         return np.flatnonzero((np.diff(labels, prepend=-1) != 0) | (self.since_start == 0))
 
     def spans(
-        self, starts: Indices, labels: Sequence[str], confidences: NDArray[np.floating]
+        self,
+        starts: Indices,
+        labels: Sequence[str],
+        confidences: NDArray[np.floating],
+        shifts: NDArray[np.float32] | float = 0.0,
     ) -> list[Stretch]:
-        """The pieces that begin at the frames `starts`, among which is each stretch's first."""
+        """The pieces that begin at the frames `starts`, among which is each stretch's first.
+
+        `shifts` moves each one's start by a part of a frame.
+        """
         pieces, sureness = [], confidences.astype(float).round(3).tolist()
-        times, owners = self.times[starts].round(4).tolist(), [*self.owner[starts].tolist(), -1]
+        times, owners = (
+            (self.times[starts] + shifts / self.rate).round(3).tolist(),
+            [*self.owner[starts].tolist(), -1],
+        )
         for index, time in enumerate(times):
             utterance, whole = self.stretches[owners[index]]
             start = time if owners[index - 1] == owners[index] else whole.start

@@ -4,18 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.cluster.vq import kmeans2
 from scipy.special import softmax
 
 from unwritten.kernels.gaussians import SharedGaussians, fit_gaussians
 from unwritten.kernels.groups import means_by_label, sums_by_label, unit_length
-from unwritten.kernels.hmm import loop_graph, viterbi
+from unwritten.kernels.hmm import crossings, loop_graph, viterbi
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretches
 
 MOST_UNITS = 500
 
 _LEARNING_FRAMES, _KMEANS_FRAMES, _BLOCK_FRAMES = 150_000, 15_000, 50_000
+_KMEANS_ROUNDS = 15
 _EDGE_SECONDS = 0.5
 # A change of unit costs this much log likelihood for each dimension of the features.
 _PENALTY = 0.11
@@ -26,6 +26,8 @@ class Units(NamedTuple):
 
     labels: Indices
     fit: NDArray[np.float32]
+    shifts: NDArray[np.float32]
+    """Where a unit starts, the part of a frame by which its edge moves."""
 
 
 def without_edge_effects(speech: Stretches) -> Frames:
@@ -50,24 +52,37 @@ def without_edge_effects(speech: Stretches) -> Frames:
     return frames
 
 
-def _decode(scores: Frames, penalty: float) -> Indices:
-    path, _ = viterbi(loop_graph(scores.shape[1], penalty), scores, beam=penalty)
-    return path.astype(np.intp) - 1
+def _decode(scores: Frames, penalty: float, shortest: int) -> Indices:
+    graph = loop_graph(scores.shape[1], penalty, shortest)
+    # With units of one frame, no path that is a change of unit behind can win.
+    path, _ = viterbi(graph, scores, beam=penalty if shortest == 1 else np.inf)
+    return graph.emission[path].astype(np.intp)
+
+
+def _nearest_centres(frames: Frames, centres: Frames) -> Indices:
+    return np.asarray((frames @ centres.T - 0.5 * (centres**2).sum(axis=1)).argmax(axis=1))
 
 
 def _learn(
-    frames: Frames, count: int, penalty: float, rounds: int, random: np.random.Generator
+    frames: Frames,
+    count: int,
+    penalty: float,
+    shortest: int,
+    rounds: int,
+    random: np.random.Generator,
 ) -> SharedGaussians:
     sample = unit_length(frames[random.permutation(len(frames))[:_KMEANS_FRAMES]])
-    centres, _ = kmeans2(sample, count, iter=15, minit="points", rng=random)
-    labels = (unit_length(frames) @ centres.T - 0.5 * (centres**2).sum(axis=1)).argmax(axis=1)
+    centres = sample[:count]
+    for _ in range(_KMEANS_ROUNDS):
+        centres = means_by_label(sample, _nearest_centres(sample, centres), count)
+    labels = _nearest_centres(unit_length(frames), centres)
     scatter = frames.T @ frames
     for finished in range(rounds + 1):
         counts = np.bincount(labels, minlength=count)
         model = fit_gaussians(sums_by_label(frames, labels, count), counts, scatter)
         model.bias[counts == 0] = -1e9
         if finished < rounds:
-            labels = _decode(model.scores(frames), penalty)
+            labels = _decode(model.scores(frames), penalty, shortest)
     return model
 
 
@@ -77,24 +92,27 @@ def find_units(
     count: int,
     *,
     seed: int | tuple[int, ...],
-    reluctance: float = 1.0,
+    reluctance: float = 0.7,
+    shortest: int = 2,
     rounds: int = 5,
 ) -> Units:
     """Learns `count` units on a sample of `frames`, and decodes them all.
 
-    `reluctance` scales the cost of changing unit: more gives longer units.
+    `reluctance` scales the cost of changing unit: more gives longer units. `shortest` is in
+    frames.
     """
     random = np.random.default_rng(seed)
     share = _LEARNING_FRAMES / speech.trusted.sum()
     chosen = (random.random(len(speech)) < share)[speech.owner] & speech.trusted
     penalty = _PENALTY * frames.shape[1] * reluctance
-    model = _learn(frames[chosen], count, penalty, rounds, random)
-    labels, fit = [], []
+    model = _learn(frames[chosen], count, penalty, shortest, rounds, random)
+    labels, fit, shifts = [], [], []
     # Blocks begin where stretches do.
     firsts = np.unique(speech.offsets[speech.owner[::_BLOCK_FRAMES]])
     for block in np.split(frames, firsts[1:]):
         scores = model.scores(block)
-        labels.append(_decode(scores, penalty))
+        labels.append(_decode(scores, penalty, shortest))
+        shifts.append(crossings(scores, labels[-1]))
         # Neighbouring frames are far from independent, so raw posteriors would all be near 1.
         fit.append(softmax(scores * (2 / penalty), axis=1)[np.arange(len(block)), labels[-1]])
-    return Units(np.concatenate(labels), np.concatenate(fit))
+    return Units(np.concatenate(labels), np.concatenate(fit), np.concatenate(shifts))

@@ -61,18 +61,15 @@ def _windows(speech: Stretches) -> Frames:
     return windows
 
 
-def shared_with_matches(speech: Stretches, votes: Curve, jobs: int | None) -> tuple[Curve, Curve]:
-    """The mean vote at the places elsewhere that sound most alike, and how alike those are.
+def shared_with_matches(speech: Stretches, votes: Curve, jobs: int | None) -> Curve:
+    """The mean vote at the places elsewhere that sound most alike.
 
     One word is often spelled with different units, and this lets its tokens agree.
     """
     windows, trusted = _windows(speech), np.flatnonzero(speech.trusted)
     candidates = trusted[:: 1 + len(trusted) // _MOST_CANDIDATES]
-    similarity, found = nearest(windows, windows[candidates], _NEIGHBOURS + 3, jobs=jobs)
+    _, found = nearest(windows, windows[candidates], _NEIGHBOURS + 3, jobs=jobs)
     matches = candidates[found]
     elsewhere = (found >= 0) & (np.abs(matches - np.arange(len(votes))[:, None]) > speech.rate // 2)
     count = np.maximum(elsewhere.sum(axis=1), 1)
-    return (
-        votes[matches].sum(axis=1, where=elsewhere) / count,
-        similarity.sum(axis=1, where=elsewhere) / count,
-    )
+    return np.asarray(votes[matches].sum(axis=1, where=elsewhere) / count)

@@ -16,23 +16,14 @@ from unwritten.words.evidence import Curve, predicted_from_sound, shared_with_ma
 from unwritten.words.sampler import Level, Prior, boundary_posteriors
 from unwritten.words.sequences import Sequences
 
-INVENTORIES = (
-    (14, 0.7),
-    (16, 1.0),
-    (18, 0.85),
-    (20, 0.7),
-    (22, 1.1),
-    (25, 1.0),
-    (28, 0.85),
-    (32, 1.15),
-)
-"""The number of units and the reluctance to change unit. Each errs in other places."""
+INVENTORIES = {14: 0.7, 16: 1.0, 18: 0.85, 20: 0.7, 22: 1.1, 25: 1.0, 28: 0.85, 32: 1.15}
+"""Numbers of units, with the reluctance to change unit. Each errs in other places."""
 
 _SWEEPS, _LONGEST_WORD_UNITS = 30, 12
 # In seconds: words are seldom outside the first two, and never under the last.
 _SHORT_WORD, _LONG_WORD, _SHORTEST_WORD = 0.12, 0.5, 0.08
-# Speakers slow down before a pause, in every language studied, so a last word is seldom brief.
-_AFTER_PAUSE, _BEFORE_PAUSE = 0.2, 0.4
+# Speech is slow beside a pause, before it above all, so boundaries seldom lie that near to one.
+_AFTER_PAUSE, _BEFORE_PAUSE = 0.2, 0.33
 
 
 class Boundaries(NamedTuple):
@@ -55,7 +46,7 @@ def sampler_votes(speech: Stretches, labels: Indices, seed: tuple[int, ...]) -> 
     starts = speech.changes(labels)
     sequences = Sequences(labels[starts], np.searchsorted(starts, speech.offsets))
     # The more speech there is, the more strings recur by chance.
-    concentration = 8 * len(starts) ** 0.5
+    concentration = 5 * len(starts) ** 0.5
     votes = np.zeros(len(labels))
     votes[starts] = boundary_posteriors(
         sequences,
@@ -93,17 +84,22 @@ def find_boundaries(
     """The samplers also settle how many words there are: as many as they find on average."""
     frames = without_edge_effects(speech)
 
-    def vote(number: int) -> Curve:
-        count, reluctance = INVENTORIES[number]
+    def vote(count: int) -> Curve:
         units = find_units(
-            speech, frames, count, seed=(seed, number), reluctance=reluctance, rounds=3
+            speech,
+            frames,
+            count,
+            seed=(seed, count),
+            reluctance=INVENTORIES[count],
+            shortest=1,
+            rounds=3,
         )
-        return sampler_votes(speech, units.labels, (seed, number)) * (speech.since_start > 0)
+        return sampler_votes(speech, units.labels, (seed, count)) * (speech.since_start > 0)
 
     advance = progress("Finding word boundaries", len(INVENTORIES) * 1.5)
-    ballots = side_by_side(vote, range(len(INVENTORIES)), jobs, advance)
+    ballots = side_by_side(vote, INVENTORIES, jobs, advance)
     votes = gaussian_filter1d(np.mean(ballots, axis=0), 0.8)
-    matched, likeness = shared_with_matches(speech, votes, jobs)
-    evidence = _standard(predicted_from_sound(speech, votes)) + _standard(matched)
+    views = votes, predicted_from_sound(speech, votes), shared_with_matches(speech, votes, jobs)
+    evidence = np.sum([_standard(view) for view in views], axis=0)
     advance(len(INVENTORIES) * 0.5)
     return pick_boundaries(speech, evidence, round(votes.sum()))
