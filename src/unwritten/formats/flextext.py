@@ -7,6 +7,7 @@ from pathlib import Path
 
 from unwritten.formats.document import Document, MediaLink
 from unwritten.formats.interlinear import Field, Line, TierBuilder
+from unwritten.formats.own_work import PRODUCER, is_in_units
 from unwritten.formats.xml import Element, parse_xml, seconds, text_of
 
 # Any other item, such as a note or a part of speech, is a note.
@@ -17,7 +18,23 @@ _FORM_ROLES = {"phrase": "transcription", "word": "words", "morph": "morphemes"}
 def read_flextext(path: Path) -> list[Document]:
     """One document for each text. Tiers are named as ELAN names them: `phrase-gls-en`."""
     root = parse_xml(path, "document").getroot()
+    _drop_guesses(root)
     return [_document(path, text) for text in root.iterfind("{*}interlinear-text")]
+
+
+def _drop_guesses(root: Element) -> None:
+    """Removes what an export guessed, and the words, phrases and texts that held nothing else."""
+    ours = root.get("exportSource") == PRODUCER  # FLEx marks guesses of its own in the same way.
+    for text in root.findall("{*}interlinear-text"):
+        for item in text.findall("{*}paragraphs//{*}item"):
+            if is_in_units(item.get("lang")) or (ours and item.get("analysisStatus") == "guess"):
+                while (parent := item.getparent()) is not None:
+                    parent.remove(item)
+                    if len(parent) or parent is text:
+                        break
+                    item = parent
+                if text.find("{*}paragraphs") is None:
+                    root.remove(text)
 
 
 def _document(path: Path, text: Element) -> Document:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from unwritten.corpus import Gloss, KnownWord
+from unwritten.formats.own_work import PRODUCER, is_in_units
 from unwritten.formats.xml import Element, parse_xml, text_of
 
 
@@ -11,13 +12,15 @@ def read_lift(path: Path) -> list[KnownWord]:
 
     An entry's variants are its other spellings, its citation form and its allomorphs. FLEx keeps
     a dialectal or spelling variant as an entry of its own, which stays one here, with its GUID.
+    An export of discovered words gives none, and nor does a form that is spelled with units.
     """
-    words = []
-    for entry in parse_xml(path, "lift").getroot().iterfind("{*}entry"):
+    words, root = [], parse_xml(path, "lift").getroot()
+    for entry in root.iterfind("{*}entry") if root.get("producer") != PRODUCER else ():
         forms: dict[str, str | None] = {}
         for holder in ("lexical-unit", "citation", "variant"):
             for language, text in _texts(entry, f"{{*}}{holder}/{{*}}form"):
-                forms.setdefault(text, language)
+                if not is_in_units(language):
+                    forms.setdefault(text, language)
         if forms and not entry.get("dateDeleted"):
             form, *variants = forms
             words.append(

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -23,7 +23,7 @@ from unwritten.formats.reading.from_annotations import (
 )
 from unwritten.formats.reading.from_tables import add_table
 from unwritten.formats.reading.pairing import MediaFinder
-from unwritten.formats.reading.roles import is_in_units, share_languages
+from unwritten.formats.reading.roles import share_languages
 from unwritten.formats.reading.settings import read_settings
 from unwritten.formats.table import TABLE_SUFFIXES, NotACorpusTableError
 
@@ -71,12 +71,26 @@ def read_in_detail(path: Path, work: Path | None = None, *, channel: int | None 
     return Reading(corpus, findings, origins)
 
 
+def file_states(path: Path, work: Path) -> list[tuple[str, int, int, int]]:
+    """Changes whenever a file that `read_corpus` may read does. Opens none of them."""
+    states, named = [], [path] if path.is_file() else []
+    for file in (*named, *_files(absolute(path), absolute(work)).all) if path.exists() else ():
+        with suppress(OSError):  # A dead link.
+            status = file.stat()
+            states.append((str(file), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return states
+
+
+def _files(path: Path, work: Path | None) -> Files:
+    return Files(path, work) if path.is_dir() else Files(path.parent, work, _NEARBY_DEPTH)
+
+
 class _Reader:
     """Hands each file to the reader for its kind."""
 
     def __init__(self, path: Path, work: Path | None) -> None:
         self._path = path
-        files = Files(path, work) if path.is_dir() else Files(path.parent, work, _NEARBY_DEPTH)
+        files = _files(path, work)
         self._findings = Findings(files, read_settings(work))
         self._nearby = cache(lambda: sidecars.without_repeats(files.all))
         self._finder = MediaFinder(files, lambda: [*filter(is_medium, self._nearby())])
@@ -130,9 +144,7 @@ class _Reader:
         if suffix in TABLE_SUFFIXES or (path == self._path and _is_plain_text(path)):
             add_table(path, self._findings, self._finder)
         elif suffix == ".lift":
-            self._findings.known_words += (
-                w for w in read_lift(path) if not is_in_units(w.language)
-            )
+            self._findings.known_words += read_lift(path)
         elif suffix in _OTHER_SPREADSHEETS:
             raise InputError(f"{path}: is not read. If it lists utterances, save it as XLSX.")
 

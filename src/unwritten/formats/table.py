@@ -14,6 +14,7 @@ from pathlib import Path
 
 from unwritten.errors import InputError
 from unwritten.formats.clock import clock_seconds
+from unwritten.formats.formulas import as_typed
 from unwritten.formats.reading.languages import UNKNOWN, language_tag, wider_language
 from unwritten.formats.text import read_text
 
@@ -124,7 +125,7 @@ def _table(path: Path, sheet: str, rows: Iterator[_Cells]) -> Table | None:
         seen[column.field or "", column.language] = column.heading
     # Tables that were pasted together repeat their header.
     body = (row for row in (*top[position + 1 :], *rows) if any(row[1]) and row[1] != header)
-    return Table(sheet, columns, tuple(body))
+    return Table(sheet, columns, tuple((n, list(map(as_typed, cells))) for n, cells in body))
 
 
 def _split(text: str, separator: str, *, quoted: bool = True, strict: bool = False) -> list[_Cells]:

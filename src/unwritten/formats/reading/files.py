@@ -9,6 +9,7 @@ from pathlib import Path, PurePath
 
 from unwritten.corpus import Problem
 from unwritten.errors import InputError
+from unwritten.formats.own_work import is_clip
 
 MAX_FILES = 2_000_000
 SETTINGS_FILE = "corpus.toml"
@@ -59,7 +60,7 @@ def _is_work_folder(folder: Path, names: set[str]) -> bool:
 
 
 class Files:
-    """What lies under `root`, without hidden files and project folders. Listed on first use."""
+    """What lies under `root`, less hidden files, exported clips and project folders."""
 
     def __init__(self, root: Path, work: Path | None = None, depth: int | None = None) -> None:
         self.root = root
@@ -110,6 +111,8 @@ class Files:
             inner: list[tuple[Path, int]] = []
             for entry in entries:
                 if entry.name.startswith((".", "~$")) or entry.name in _SYSTEM_FOLDERS:
+                    continue
+                if is_clip(entry.name):
                     continue
                 if not os.path.isdir(entry):  # noqa: PTH112
                     # Pipes and devices would block a reader; dead links are listed as missing.

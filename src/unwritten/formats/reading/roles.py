@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 
 from unwritten.corpus.characters import composed
 from unwritten.formats.document import MACHINE_PREFIX, Annotation, Document, DocumentTier
+from unwritten.formats.own_work import is_in_units
 from unwritten.formats.reading.findings import Findings, TierUse
 from unwritten.formats.reading.languages import UNKNOWN, language_of, language_tag, wider_language
 from unwritten.formats.reading.settings import AUTO, TierSetting
@@ -20,7 +21,6 @@ from unwritten.formats.reading.tier_names import (
     role_in_name,
     speaker_in_name,
 )
-from unwritten.formats.writing.names import UNITS_SUBTAG
 
 _STRONGEST_FIRST = ("settings", "format", "name", "type", "structure", "text")
 _NOBODY = frozenset({"unk", "unknown", "n/a", "?", "??", "???", "-", "***"})
@@ -36,11 +36,6 @@ def words_of(annotation: Annotation) -> str | None:
     """An annotation's text on one line, or None where it only marks that there is none."""
     text = " ".join(annotation.text.split())
     return None if _NO_TEXT.fullmatch(text) else text
-
-
-def is_in_units(language: str | None) -> bool:
-    """Whether text is in the writing system that exports for FLEx give to discovered units."""
-    return (language or "").endswith(UNITS_SUBTAG)
 
 
 def known_speaker(name: str | None) -> str | None:

@@ -9,10 +9,10 @@ import langcodes
 from pycldf import Dictionary
 
 from unwritten.corpus import Entry
+from unwritten.formats.formulas import inert
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.dictionary import add_clips, headword
 from unwritten.formats.writing.names import valid_tag, vernacular_tag
-from unwritten.formats.writing.tsv import inert
 
 _TERM = "http://cldf.clld.org/v1.0/terms.rdf#"
 _CONFIDENCE = {"name": "Confidence", "datatype": "float"}

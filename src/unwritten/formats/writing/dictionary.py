@@ -1,16 +1,13 @@
 """What the dictionary formats share: headwords, best glosses and clips."""
 
-import hashlib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from unwritten.corpus import Entry, Example, Gloss, Problem
+from unwritten.formats.own_work import clip_name
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.speech.clips import cut_clips, encode_clip
-
-PRODUCER = "unwritten"
-"""Marks a LIFT or flextext file as the machine's work."""
 
 
 class Clip(NamedTuple):
@@ -41,8 +38,7 @@ def add_clips(
     paths = {}
     for example, samples in cut_clips(contents.corpus, examples):
         data = encode_clip(samples, "wav")
-        # FLEx keeps the clips of all imports in one folder, so another sound needs another name.
-        paths[example] = Path(folder, f"clip-{hashlib.sha256(data).hexdigest()[:16]}.wav")
+        paths[example] = Path(folder, clip_name(data))
         rendered.files[paths[example]] = data
         advance(1)
     if missing := [example for example in examples if example not in paths]:

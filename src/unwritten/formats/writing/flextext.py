@@ -8,8 +8,9 @@ import regex
 from lxml import etree
 
 from unwritten.corpus import Entry, Recording, Utterance
+from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import PRODUCER, best_glosses, headword
+from unwritten.formats.writing.dictionary import best_glosses, headword
 from unwritten.formats.writing.names import as_url, file_url, units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element

@@ -8,9 +8,10 @@ from pathlib import Path
 from lxml import etree
 
 from unwritten.corpus import Entry, Gloss, KnownWord
+from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.reading.files import folded
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import PRODUCER, Clip, add_clips, best_glosses, headword
+from unwritten.formats.writing.dictionary import Clip, add_clips, best_glosses, headword
 from unwritten.formats.writing.names import units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element

@@ -10,13 +10,11 @@ from urllib.parse import quote
 
 import langcodes
 
+from unwritten.formats.own_work import UNITS_SUBTAG
 from unwritten.formats.reading.files import folded
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _SUBTAG_LENGTH = 8
-
-UNITS_SUBTAG = "x-units"
-"""Ends the language tag of text that is spelled with discovered units."""
 
 
 class UniqueNames:

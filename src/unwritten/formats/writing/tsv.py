@@ -2,23 +2,16 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from unwritten.corpus import Corpus, Entry, Tier
+from unwritten.formats.formulas import inert
 from unwritten.formats.writing.contents import Contents, Rendered
 
 Cell = str | int | float | None
 
 _TIER_HEADER = ("utterance", "recording", "start", "end", "label", "confidence")
-# Apostrophes are skipped too, so that taking one off always gives the text back.
-_FORMULA = re.compile(r"['\s]*[=+\-@＝＋－＠]")
-
-
-def inert(text: str) -> str:
-    """Puts an apostrophe before text that a spreadsheet would run as a formula."""
-    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
