@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import islice
 
-import pycountry
 import regex
+from langcodes import Language
+from langcodes.registry_parser import parse_registry
 
 UNKNOWN = "und"
 
@@ -53,11 +54,13 @@ _SAMPLE_CHARACTERS = 5000
 def _codes() -> dict[str, str]:
     # Only languages with a two-letter code: nearly any three letters name some language.
     codes = {name: code for code, names in _OTHER_NAMES.items() for name in names}
-    for language in pycountry.languages:
-        if code := getattr(language, "alpha_2", None):
-            name = language.name.partition(" (")[0].casefold()
-            bibliographic = getattr(language, "bibliographic", code)
-            codes |= dict.fromkeys((code, language.alpha_3, bibliographic, name), code)
+    for record in parse_registry():  # type: ignore[no-untyped-call]
+        if len(code := record["Subtag"]) != 2:
+            break  # The registry lists those first.
+        if "Deprecated" not in record:
+            language = Language.get(code, normalize=False)
+            name = record["Description"][0].partition(" (")[0].casefold()
+            codes |= dict.fromkeys((code, *map(language.to_alpha3, "TB"), name), code)
     return codes
 
 
