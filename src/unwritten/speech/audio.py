@@ -1,7 +1,7 @@
 """Audio and video files as samples."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -12,7 +12,7 @@ import av
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.corpus import Recording
+from unwritten.corpus import Recording, Span
 from unwritten.errors import InputError
 
 RATE = 16_000
@@ -28,6 +28,7 @@ _LOCAL_ONLY = {"protocol_whitelist": "file"}
 # Headers of compressed files are estimates, and are often off by a few frames.
 HEADER_SLACK_SECONDS = 0.5
 _BLOCK_SAMPLES = 2**18
+_SEEKS_EXACTLY = ("wav", "w64", "aiff")
 _UNKNOWN_WAV_SIZE = 0x7FFF_F000
 _LARGEST_OGG_PAGE = 65_307
 _OGG_END_OF_STREAM = 4
@@ -133,8 +134,8 @@ class _Mixer:
 class _Reader:
     """Blocks of shape (channels, samples) at `RATE`, and a count of packets that were damaged."""
 
-    def __init__(self, container: av.container.InputContainer) -> None:
-        self._container = container
+    def __init__(self, container: av.container.InputContainer, block_samples: int) -> None:
+        self._container, self._block_samples = container, block_samples
         self.damaged = 0
 
     def _frames(self) -> Iterator[av.AudioFrame | float]:
@@ -166,7 +167,7 @@ class _Reader:
                     continue
                 frame.pts = None
                 block.write(frame)
-                if block.samples >= _BLOCK_SAMPLES:
+                if block.samples >= self._block_samples:
                     yield from map(_planes, resampler.resample(block.read()))
             if block.samples:
                 yield from map(_planes, resampler.resample(block.read()))
@@ -195,19 +196,51 @@ def levelled(samples: Samples) -> Samples:
     return samples
 
 
+def _mono(reader: _Reader, channel: int | None, header: Header) -> Iterator[Samples]:
+    if channel and not 1 <= channel <= header.channels:
+        raise UnusableAudioError(f"has no channel {channel}: choose from 1 to {header.channels}")
+    mix = _Mixer()
+    for block in reader:
+        yield mix(block[channel - 1][None] if channel and len(block) > 1 else block)
+
+
+def decode_spans(recording: Recording, spans: Sequence[Span]) -> list[Samples]:
+    """Short pieces, on the clock of `decode`. The caller keeps them clear of excluded audio."""
+    limits = [(max(0, round(span.start * RATE)), round(span.end * RATE)) for span in spans]
+    with open_audio(recording.path) as container:
+        header = read_header(container)
+
+        def read(origin: int, last: int, block_samples: int) -> Samples:
+            pcm = bytearray()
+            for block in _mono(_Reader(container, block_samples), recording.channel, header):
+                pcm += block.data
+                if origin + len(pcm) // 4 >= last:
+                    break
+            return np.frombuffer(pcm, np.float32)
+
+        stream = container.streams.audio[0]
+        is_pcm = stream.codec_context.name.startswith("pcm_")
+        if not (is_pcm and container.format.name in _SEEKS_EXACTLY):
+            samples = read(0, max(last for _, last in limits), _BLOCK_SAMPLES)
+            return [samples[first:last].copy() for first, last in limits]
+        pieces = []
+        for first, last in limits:
+            # A whole second is a whole sample at both rates. The resampler needs a run-up.
+            second = max(0, first - RATE // 10) // RATE
+            with _naming_the_cause():
+                container.seek(second * header.rate, stream=stream)
+            origin = second * RATE
+            pieces.append(read(origin, last, header.rate)[first - origin : last - origin].copy())
+        return pieces
+
+
 def decode(recording: Recording) -> Audio:
     """Reads a whole recording. Raises `UnusableAudioError`."""
     with open_audio(recording.path) as container:
         header = read_header(container)
-        if recording.channel and not 1 <= recording.channel <= header.channels:
-            raise UnusableAudioError(
-                f"has no channel {recording.channel}: choose from 1 to {header.channels}"
-            )
-        reader, mix, pcm = _Reader(container), _Mixer(), bytearray()
-        for block in reader:
-            if recording.channel and len(block) > 1:
-                block = block[recording.channel - 1][None]
-            pcm += mix(block).data  # Grows in place, where a list of blocks would double memory.
+        reader, pcm = _Reader(container, _BLOCK_SAMPLES), bytearray()
+        for block in _mono(reader, recording.channel, header):
+            pcm += block.data  # Grows in place, where a list of blocks would double memory.
             if len(pcm) > MAX_HOURS * 3600 * RATE * 4:
                 raise UnusableAudioError(f"is over the limit of {MAX_HOURS} hours: split it")
     samples = np.frombuffer(pcm, np.float32)

@@ -2,14 +2,15 @@
 
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal
 
 import av
 import numpy as np
 
-from unwritten.corpus import Corpus, Example, Span
-from unwritten.speech.audio import RATE, Samples, UnusableAudioError, decode, fingerprint
+from unwritten.corpus import Corpus, Example, Recording, Span
+from unwritten.parallel import side_by_side
+from unwritten.speech.audio import RATE, Samples, UnusableAudioError, decode_spans, fingerprint
 
 _FADE = RATE // 200
 _CODECS = {"wav": "pcm_s16le", "mp3": "libmp3lame"}
@@ -25,20 +26,21 @@ def cut_clips(corpus: Corpus, examples: Iterable[Example]) -> Iterator[tuple[Exa
     wanted = defaultdict(list)
     for example in dict.fromkeys(examples):
         wanted[recording_of.get(example.utterance)].append(example)
-    for recording in corpus.recordings:
-        if recording.id not in wanted:
-            continue
-        try:
-            if recording.fingerprint not in (None, fingerprint(recording.path)):
-                continue
-            samples = decode(recording).samples
-        except UnusableAudioError:
-            continue
-        for example in wanted[recording.id]:
-            clip = samples[max(0, round(example.start * RATE)) : round(example.end * RATE)]
-            span = Span(example.start, example.end)
-            if clip.size and not any(span.overlap(hole) for hole in recording.excluded):
-                yield example, clip.copy()
+    recordings = [recording for recording in corpus.recordings if recording.id in wanted]
+    for clips in side_by_side(lambda r: _clips_of(r, wanted[r.id]), recordings, None):
+        yield from clips
+
+
+def _clips_of(recording: Recording, examples: Sequence[Example]) -> list[tuple[Example, Samples]]:
+    spans = {example: Span(example.start, example.end) for example in examples}
+    allowed = [e for e in examples if not any(map(spans[e].overlap, recording.excluded))]
+    try:
+        if not allowed or recording.fingerprint not in (None, fingerprint(recording.path)):
+            return []
+        clips = decode_spans(recording, [spans[example] for example in allowed])
+    except UnusableAudioError:
+        return []
+    return [(example, clip) for example, clip in zip(allowed, clips, strict=True) if clip.size]
 
 
 def encode_clip(samples: Samples, format: Literal["wav", "mp3"]) -> bytes:
