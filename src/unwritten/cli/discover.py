@@ -62,7 +62,8 @@ def show(found: "Discovery") -> None:
     print(
         f"{found.recordings:,} recordings ({found.encoded:,} newly encoded), "
         f"{found.utterances:,} utterances, {found.speech_seconds / 60:,.1f} minutes of speech in "
-        f"{found.seconds / 60:,.1f}. Speakers: {len(found.speakers) or 'unknown'}.\n"
+        f"{found.seconds / 60:,.1f}. "
+        f"Speakers: {f'{len(found.speakers)} named' if found.speakers else 'unknown'}.\n"
         f"{found.units} units, {found.words:,} words, {len(found.lexicon):,} types that recur. "
         "The surest:"
     )

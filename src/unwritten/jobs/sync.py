@@ -1,96 +1,80 @@
 """Keeps a project true to its corpus: to new exclusions above all."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from importlib import metadata
 from pathlib import Path
 
-from unwritten.corpus import Corpus, Recording
-from unwritten.corpus.timeline import subtract
+import numpy as np
+
+from unwritten.corpus import Corpus
 from unwritten.errors import InputError
-from unwritten.formats.read_corpus import read_corpus
-from unwritten.formats.reading.files import SETTINGS_FILE
-from unwritten.formats.reading.settings import read_settings
+from unwritten.formats.read_corpus import file_states, read_corpus
+from unwritten.formats.reading.settings import Settings, read_settings
+from unwritten.jobs.exclusions import apply_exclusions, excludes_more
 from unwritten.project import Project
-from unwritten.project.cache import PROJECTIONS, Cache
-from unwritten.project.store import REPORT
+from unwritten.project.cache import Cache, digest
+
+_CORPORA = "corpora"
+_FOLLOWED = "followed-"
 
 
 @contextmanager
 def open_project(work: Path | str) -> Iterator[Project]:
     """Opens a project for its results, less all that comes from audio excluded since."""
     with Project(work) as project:
-        stored = project.corpus()
-        try:
-            corpus = read_corpus(stored.path, project.folder) if stored.path.exists() else None
-        except InputError:
-            if _excludes_unseen(project, stored):
-                raise
-        else:
-            if corpus is not None:
-                follow_corpus(project, corpus)
-            elif _excludes_unseen(project, stored):
-                raise InputError(
-                    f"{project.folder / SETTINGS_FILE} has new exclusions, and the corpus that "
-                    f"they apply to is no longer at {stored.path}. Run discover on its new place."
-                )
+        paths, settings = _corpora(project), read_settings(project.folder)
+        states = [file_states(path, project.folder) for path in paths]
+        inputs = digest(metadata.version("unwritten"), settings, states)
+        cache = Cache(project.folder)
+        # Reading a large corpus takes seconds, and is needless while no file of it has changed.
+        if cache.load(_FOLLOWED + digest(inputs, project.recordings())) is None:
+            if not (errors := _follow(project, paths, settings)):
+                with suppress(OSError):  # A project may be on a disk that is only read.
+                    cache.purge([_FOLLOWED])
+                    cache.save(_FOLLOWED + digest(inputs, project.recordings()), [np.ones(1)], 1)
+            elif _excludes_unseen(project, settings):
+                raise errors[-1]
+        project.header()  # Refuses a project that has no results.
         yield project
 
 
-def _excludes_unseen(project: Project, stored: Corpus) -> bool:
-    """Whether corpus.toml keeps back anything that the stored results do not."""
-    settings = read_settings(project.folder)
-    for recording in stored.recordings:
-        for section in settings.sections_for(recording.id.partition("#")[0]):
-            setting = settings.recordings[section]
-            if setting.exclude is True or subtract(setting.excluded_spans(), recording.excluded):
-                return True
-    private = {name for name, tier in settings.tiers.items() if tier.role in ("private", "exclude")}
-    return not private <= {n for r in stored.recordings for s in r.sources for n in s.private_tiers}
-
-
 def follow_corpus(project: Project, corpus: Corpus) -> None:
-    """Purges what came from newly excluded audio, and notes tiers that have become private."""
-    current = {(recording.path, recording.channel): recording for recording in corpus.recordings}
-    by_path = {recording.path: recording for recording in corpus.recordings}
-    withheld = set(corpus.withheld)
-    forgotten, refreshed = [], []
-    for old in project.recordings():
-        new = current.get((old.path, old.channel)) or by_path.get(old.path)
-        if old.path in withheld or (new and subtract(new.excluded, old.excluded)):
-            forgotten.append(old)
-        elif new and new.sources != old.sources:
-            refreshed.append(replace(old, sources=new.sources))
-    cache = Cache(project.folder)
-    if forgotten:
-        # Files first: were this cut short, the database would still call for the purge.
-        (project.folder / REPORT).unlink(missing_ok=True)
-        cache.purge([PROJECTIONS, *(r.fingerprint for r in forgotten if r.fingerprint)])
-    if forgotten or refreshed:
-        with project.transaction():
-            project.save_recordings(refreshed)
-            _forget(project, forgotten)
+    """Applies new exclusions: this corpus's, and those of any other that the project was run on."""
+    settings = read_settings(project.folder)
+    others = [path for path in _corpora(project) if path != corpus.path and path.exists()]
+    project.set_fact(_CORPORA, [*others, corpus.path])
+    apply_exclusions(project, corpus, settings)
+    _follow(project, others, settings)
 
 
-def _forget(project: Project, recordings: Sequence[Recording]) -> None:
-    if recordings:
-        project.remove_recordings([recording.id for recording in recordings])
-        project.remove_models()
-        project.mark_all_stale()  # Every model has heard that audio.
-        words = project.tier("words")
-        counts = Counter(span.label for spans in words.values() for span in spans)
-        project.save_lexicon(
-            replace(
-                entry,
-                count=counts[entry.id],
-                examples=tuple(e for e in entry.examples if e.utterance in words),
-                # They may come from the translations of what is now excluded.
-                glosses=(),
-            )
-            for entry in project.lexicon()
-            if counts[entry.id] > 1
-        )
+def _corpora(project: Project) -> list[Path]:
+    last = project.fact("corpus", Corpus)
+    return project.fact(_CORPORA, list[Path]) or ([last.path] if last else [])
+
+
+def _follow(project: Project, paths: Sequence[Path], settings: Settings) -> list[InputError]:
+    """Reads each corpus again for its exclusions. Returns why any could not be read."""
+    errors = []
+    for path in paths:
+        try:
+            if not path.exists():
+                raise InputError(
+                    f"{settings.path} has new exclusions, and the corpus that they apply to is no "
+                    f"longer at {path}. Run discover on its new place."
+                )
+            apply_exclusions(project, read_corpus(path, project.folder), settings)
+        except InputError as error:
+            errors.append(error)
+    return errors
+
+
+def _excludes_unseen(project: Project, settings: Settings) -> bool:
+    """Whether corpus.toml keeps back anything that the stored results do not."""
+    stored = project.recordings()
+    private = {name for name, tier in settings.tiers.items() if tier.role in ("private", "exclude")}
+    private -= {name for r in stored for source in r.sources for name in source.private_tiers}
+    return bool(private) or any(excludes_more(settings, recording) for recording in stored)
 
 
 def register(project: Project, corpus: Corpus) -> None:
@@ -99,6 +83,7 @@ def register(project: Project, corpus: Corpus) -> None:
     paths = {recording.path for recording in corpus.recordings}
     sounds = {recording.fingerprint for recording in corpus.recordings}
     outdated = []
+    before = {recording.fingerprint for recording in project.recordings()}
     for old in project.recordings():
         if (new := by_id.get(old.id)) is None:
             # The same sound under a new name, or with its channels split otherwise.
@@ -116,6 +101,9 @@ def register(project: Project, corpus: Corpus) -> None:
                 raise _other_corpus(project, f"an utterance {utterance.id} ({utterance.recording})")
             project.remove_recordings([utterance.recording or ""])
     project.save_corpus(corpus)
+    # Features of a file as it was before an edit would be out of the reach of a later exclusion.
+    gone = before - {recording.fingerprint for recording in project.recordings()}
+    Cache(project.folder).purge([sound for sound in gone if sound])
 
 
 def _other_corpus(project: Project, clash: str) -> InputError:

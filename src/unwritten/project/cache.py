@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import tempfile
 from collections.abc import Callable, Collection, Iterable
 from itertools import chain
@@ -15,7 +16,9 @@ from numpy.typing import NDArray
 from unwritten.corpus import Recording
 
 PROJECTIONS = "projection-"
-"""Starts the name of each fitted projection. Other names start with their audio's fingerprint."""
+"""Starts the name of each fitted projection. What comes from one recording starts with its key."""
+
+_AUDIO_KEY = re.compile("[0-9a-f]{32}-[0-9a-f]{16}")
 
 
 def digest(*parts: object) -> str:
@@ -61,6 +64,10 @@ class Cache:
             array = make()
             self.save(name, [array], len(array))
         return np.array(array)
+
+    def audio_keys(self) -> set[str]:
+        """The `audio_key` of each recording of which anything is held."""
+        return {key[0] for path in self._folder.glob("*") if (key := _AUDIO_KEY.match(path.name))}
 
     def purge(self, prefixes: Collection[str]) -> None:
         """Deletes every file whose name starts with one of `prefixes`."""

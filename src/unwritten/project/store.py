@@ -125,14 +125,18 @@ class Project:
         rows = self._db.execute(f"SELECT data FROM {table} ORDER BY rowid")
         return tuple(_load(data, kind) for (data,) in rows)
 
-    def corpus(self) -> Corpus:
-        """Every recording that was analysed, with its utterances as they were cut."""
+    def header(self) -> Corpus:
+        """The corpus less its recordings and utterances. Raises `InputError` if there is none."""
         header = self.fact("corpus", Corpus)
         if header is None:
             raise InputError(
                 f"{self.folder} has no results yet. Run: unwritten discover CORPUS -o {self.folder}"
             )
-        return replace(header, recordings=self.recordings(), utterances=self.utterances())
+        return header
+
+    def corpus(self) -> Corpus:
+        """Every recording that was analysed, with its utterances as they were cut."""
+        return replace(self.header(), recordings=self.recordings(), utterances=self.utterances())
 
     def utterances(self) -> tuple[Utterance, ...]:
         return self._all("utterances", Utterance)
@@ -176,6 +180,9 @@ class Project:
     def remove_recordings(self, ids: Collection[str]) -> None:
         """Deletes recordings with their utterances and tiers."""
         self._db.executemany("DELETE FROM recordings WHERE id = ?", ((id_,) for id_ in ids))
+
+    def remove_tier(self, name: str) -> None:
+        self._db.execute("DELETE FROM coverage WHERE tier = ?", (name,))
 
     def mark_all_stale(self) -> None:
         self._db.execute("UPDATE coverage SET stale = 1")

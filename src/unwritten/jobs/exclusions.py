@@ -1,0 +1,86 @@
+"""Takes out of a project all that came from audio that has since been excluded."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from unwritten.corpus import Corpus, Recording
+from unwritten.corpus.timeline import subtract
+from unwritten.formats.reading.settings import Settings
+from unwritten.project import Project
+from unwritten.project.cache import PROJECTIONS, Cache, audio_key
+from unwritten.project.store import REPORT
+from unwritten.speech.audio import UnusableAudioError, fingerprint
+
+
+def excludes_more(settings: Settings, recording: Recording) -> bool:
+    """Whether corpus.toml keeps back any of a stored recording that was heard."""
+    name = recording.id.removesuffix(f"#{recording.channel}")
+    return any(
+        setting.exclude is True
+        or setting.role == "oral-translation"
+        or subtract(setting.excluded_spans(), recording.excluded)
+        for setting in (settings.recordings[section] for section in settings.sections_for(name))
+    )
+
+
+def apply_exclusions(project: Project, corpus: Corpus, settings: Settings) -> None:
+    """Purges what came from newly excluded audio, and notes tiers that have become private."""
+    current = {(recording.path, recording.channel): recording for recording in corpus.recordings}
+    by_path = {recording.path: recording for recording in corpus.recordings}
+    withheld = set(corpus.withheld)
+    forgotten, refreshed = [], []
+    for old in project.recordings():
+        new = current.get((old.path, old.channel)) or by_path.get(old.path)
+        # A recording that has moved or gone is known by its name alone.
+        more = subtract(new.excluded, old.excluded) if new else excludes_more(settings, old)
+        if more or old.path in withheld:
+            forgotten.append(old)
+        elif new and new.sources != old.sources:
+            refreshed.append(replace(old, sources=new.sources))
+    if forgotten:
+        # Files first: were this cut short, the database would still call for the purge.
+        (project.folder / REPORT).unlink(missing_ok=True)
+        sounds = [recording.fingerprint for recording in forgotten if recording.fingerprint]
+        Cache(project.folder).purge([PROJECTIONS, *sounds])
+    if forgotten or refreshed:
+        with project.transaction():
+            project.save_recordings(refreshed)
+            if forgotten:
+                _forget(project, forgotten)
+    _purge_unfinished(project, corpus)
+
+
+def _forget(project: Project, recordings: Sequence[Recording]) -> None:
+    project.remove_recordings([recording.id for recording in recordings])
+    project.remove_models()
+    project.mark_all_stale()  # Every model has heard that audio.
+    # Any gloss may come from the translation of what is now excluded.
+    project.remove_tier("glosses")
+    words = project.tier("words")
+    counts = Counter(span.label for spans in words.values() for span in spans)
+    project.save_lexicon(
+        replace(
+            entry,
+            count=counts[entry.id],
+            examples=tuple(e for e in entry.examples if e.utterance in words),
+            glosses=(),
+        )
+        for entry in project.lexicon()
+        if counts[entry.id] > 1
+    )
+
+
+def _purge_unfinished(project: Project, corpus: Corpus) -> None:
+    """A run that stopped early leaves features of audio that the database never heard of."""
+    cache = Cache(project.folder)
+    strays = cache.audio_keys() - set(map(audio_key, project.recordings()))
+    in_part = [recording for recording in corpus.recordings if recording.excluded]
+    sounds = {}
+    for path in {*corpus.withheld, *(r.path for r in in_part)} if strays else ():
+        with suppress(UnusableAudioError):
+            sounds[path] = fingerprint(path)
+    strays -= {audio_key(replace(r, fingerprint=sounds.get(r.path))) for r in in_part}
+    if tainted := [key for key in strays if key.startswith(tuple(sounds.values()))]:
+        cache.purge([PROJECTIONS, *tainted])
