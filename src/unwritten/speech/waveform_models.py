@@ -22,7 +22,10 @@ class WaveformLayers:
             raise InputError(
                 "Encoders other than Whisper need one more package: pip install transformers"
             ) from error
-        model = AutoModel.from_pretrained(folder, use_safetensors=True, trust_remote_code=False)
+        # Kernels are code that would be fetched from the hub, and are on by default.
+        model = AutoModel.from_pretrained(
+            folder, use_safetensors=True, trust_remote_code=False, use_kernels=False
+        )
         if getattr(model.config, "inputs_to_logits_ratio", None) != _SAMPLES_A_FRAME:
             raise InputError(
                 f"The encoder in {folder} is a {model.config.model_type} model. Name one of the "
