@@ -10,25 +10,33 @@ from typing import TYPE_CHECKING, Any
 from unwritten.errors import InputError
 
 if TYPE_CHECKING:
+    from unwritten.jobs.align import align
     from unwritten.jobs.demo import demo
     from unwritten.jobs.discover import discover
     from unwritten.jobs.download import download
     from unwritten.jobs.export import export
     from unwritten.jobs.inspect import inspect
+    from unwritten.jobs.measure import measure
     from unwritten.jobs.prepare import prepare
+    from unwritten.jobs.pronounce import pronounce
     from unwritten.jobs.report import report
     from unwritten.jobs.score import score
+    from unwritten.jobs.transcribe import transcribe
 
 __all__ = [
     "InputError",
+    "align",
     "demo",
     "discover",
     "download",
     "export",
     "inspect",
+    "measure",
     "prepare",
+    "pronounce",
     "report",
     "score",
+    "transcribe",
 ]
 
 

@@ -8,7 +8,18 @@ import typer
 
 from unwritten.errors import InputError
 
-COMMANDS = ("demo", "download", "inspect", "prepare", "discover", "report", "score", "export")
+COMMANDS = (
+    "demo",
+    "download",
+    "inspect",
+    "prepare",
+    "discover",
+    "report",
+    "align",
+    "measure",
+    "score",
+    "export",
+)
 
 
 def build_app() -> typer.Typer:

@@ -36,6 +36,10 @@ Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Threads. [default: all cores, up to 8]")
 ]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
+Model = Annotated[
+    Path | None,
+    typer.Option(metavar="WORK", help="Apply the model that this project holds, with no training."),
+]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print only problems and errors.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that are in the way.")]

@@ -51,6 +51,11 @@ def usually_bears_tone(consonant: str) -> bool:
     return parts[0] in "ymnŋɲlr" and "\u030c" not in parts
 
 
+def shown_tone(tone: str) -> str:
+    """An accent on a dotted circle, so that it can stand alone. Tone letters stay as they are."""
+    return f"◌{tone}" if unicodedata.combining(tone[0]) else tone
+
+
 def describe(text: str) -> str:
     """Code points and names, which tell look-alikes apart."""
     return " + ".join(f"U+{ord(c):04X} {unicodedata.name(c, '')}".strip() for c in text)

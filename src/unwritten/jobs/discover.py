@@ -14,6 +14,7 @@ from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS
 from unwritten.errors import InputError
 from unwritten.formats.reading.languages import language_tag
 from unwritten.jobs.corpus_setup import open_corpus
+from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.report import write_report
 from unwritten.jobs.sync import follow_corpus, register
@@ -25,6 +26,7 @@ from unwritten.parallel import one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
+from unwritten.speech.features import BASE_RATE
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
 from unwritten.units.hmm import MOST_UNITS, find_units
 from unwritten.words.from_speech import find_boundaries
@@ -32,7 +34,6 @@ from unwritten.words.from_speech import find_boundaries
 METHODS = ("ensemble",)
 LEAST_SPEECH_SECONDS = 30
 
-_RATE = 50
 _SPEECH_SECONDS_A_UNIT = 0.5
 
 
@@ -88,20 +89,20 @@ def discover(
     with Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         extractor = choose_extractor(features, encoder, device)
-        heard = listen(given, Cache(project.folder), extractor, jobs=jobs, progress=progress)
+        heard = listen(given, Cache(project.folder), [extractor], jobs=jobs, progress=progress)
         stretches = heard.speech_stretches()
         _check_enough(heard.corpus, stretches, units)
         advance = progress("Finding sounds", 3)
-        voices = heard.voices()
-        projection, version = heard.fit_projection(voices)
+        framing = Framing(heard, extractor)
+        projection = framing.fit_projection()
         advance(1)
-        speech = heard.frames(_without_transcriptions(stretches), voices, projection, _RATE)
+        speech = framing.frames(_without_transcriptions(stretches), projection, BASE_RATE)
         advance(1)
         sounds = _find_sounds(speech, units, seed)
         advance(1)
         tokens = _find_words(speech, sounds, seed, jobs, progress)
         advance = progress("Making the lexicon and the report", 2)
-        source = {"features": extractor.name, "projection": version}
+        source = {"features": extractor.name, "projection": projection.version}
         with project.transaction():
             tokens = _with_lasting_ids(project, heard.corpus, tokens)
             words = as_tier([Stretch(token.utterance, token.span) for token in tokens])

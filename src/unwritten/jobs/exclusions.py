@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from unwritten.corpus import Corpus, Recording
 from unwritten.corpus.timeline import subtract
 from unwritten.formats.reading.settings import Settings
 from unwritten.project import Project
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key
-from unwritten.project.store import REPORT
+from unwritten.project.store import OWN_FILES, REPORT
 from unwritten.speech.audio import UnusableAudioError, fingerprint
 
 
@@ -41,7 +42,8 @@ def apply_exclusions(project: Project, corpus: Corpus, settings: Settings) -> No
             refreshed.append(replace(old, sources=new.sources))
     if forgotten:
         # Files first: were this cut short, the database would still call for the purge.
-        (project.folder / REPORT).unlink(missing_ok=True)
+        for name in (REPORT, *(project.fact(OWN_FILES, list[str]) or ())):
+            (project.folder / Path(name).name).unlink(missing_ok=True)
         sounds = [recording.fingerprint for recording in forgotten if recording.fingerprint]
         Cache(project.folder).purge([PROJECTIONS, *sounds])
     if forgotten or refreshed:

@@ -28,7 +28,7 @@ class Graph(NamedTuple):
 
 
 def make_graph(emissions: Sequence[int], arcs: Sequence[tuple[int, int, float]]) -> Graph:
-    """`arcs` are (from, to, log probability). Between silent states they lead to a later one."""
+    """`arcs` are (from, to, log probability). No loop of silent states may gain probability."""
     table = np.array(arcs, np.float64).reshape(-1, 3)
     source, target, weight = table[np.argsort(table[:, 0], kind="stable")].T
     first_arc = np.searchsorted(source, np.arange(len(emissions) + 1)).astype(np.int32)
@@ -61,24 +61,57 @@ def crossings(scores: Floats, labels: NDArray[np.integer]) -> Floats:
     return shifts
 
 
-def viterbi(graph: Graph, scores: Floats, *, beam: float = np.inf) -> tuple[Ints, float]:
+def viterbi(
+    graph: Graph, scores: Floats, *, beam: float = np.inf, band: Ints | None = None
+) -> tuple[Ints, float]:
     """The best path's state at each frame, and its log probability.
 
     `scores` has shape (frames, emissions). Paths that fall `beam` behind the best are dropped,
     so time and memory follow the live states and not the size of the graph. Where no path
-    reaches the end, the states are empty and the log probability is minus infinity.
+    reaches the end, the states are empty and the log probability is minus infinity. `band` gives
+    for each frame the first and last state that a path may be in.
     """
-    return _viterbi(*graph, scores, beam)
+    return _viterbi(
+        *graph, scores, float(beam), np.empty((0, 2), np.int32) if band is None else band
+    )
+
+
+@kernel
+def _pruned(history: Ints, used: int, nodes: Ints, room: int) -> tuple[Ints, int]:
+    """Keeps only what leads to `nodes`, which are renumbered in place, and leaves `room`."""
+    number = np.zeros(used, np.int32)
+    number[0] = 1
+    for node in nodes:
+        number[node] = 1
+    for node in range(used - 1, 0, -1):
+        number[history[node, 2]] |= number[node]
+    kept = np.empty((max(len(history), 4 * (number.sum() + room)), 3), np.int32)
+    count = 0
+    for node in range(used):
+        if number[node]:
+            number[node] = count
+            kept[count, 0], kept[count, 1] = history[node, 0], history[node, 1]
+            kept[count, 2] = number[history[node, 2]]
+            count += 1
+    for index in range(len(nodes)):
+        nodes[index] = number[nodes[index]]
+    return kept, count
 
 
 @kernel
 def _viterbi(
-    emission: Ints, first_arc: Ints, target: Ints, weight: Floats, scores: Floats, beam: float
+    emission: Ints,
+    first_arc: Ints,
+    target: Ints,
+    weight: Floats,
+    scores: Floats,
+    beam: float,
+    band: Ints,
 ) -> tuple[Ints, float]:
     frames, states = len(scores), len(emission)
     # History is a tree of (state, frame of entry, parent), which grows only on a change of state.
-    history = np.empty((4096, 3), np.int32)
-    history[0], used = (0, 0, -1), 1
+    history = np.empty((8 * states + 2**14, 3), np.int32)
+    history[0], used = (0, 0, 0), 1
     live, live_score = np.zeros(states, np.int32), np.zeros(states)
     live_node, live_count = np.zeros(states, np.int32), 1
     best, came_from = np.full(states, -np.inf), np.zeros(states, np.int32)
@@ -86,6 +119,8 @@ def _viterbi(
     waiting = np.zeros(states, np.bool_)
     for frame in range(frames + 1):
         reached_count = pending_count = position = 0
+        if used + states > len(history):
+            history, used = _pruned(history, used, live_node[:live_count], states)
         while position < live_count or pending_count:
             if position < live_count:
                 state, score, node = live[position], live_score[position], live_node[position]
@@ -107,13 +142,13 @@ def _viterbi(
         if frame == frames:
             break
         top = -np.inf
+        lowest, highest = (band[frame, 0], band[frame, 1]) if len(band) else (0, states)
         for state in reached[:reached_count]:
-            best[state] += -np.inf if emission[state] == SILENT else scores[frame, emission[state]]
+            if emission[state] == SILENT or not lowest <= state <= highest:
+                best[state] = -np.inf
+            else:
+                best[state] += scores[frame, emission[state]]
             top = max(top, best[state])
-        if used + reached_count > len(history):
-            grown = np.empty((2 * (used + reached_count), 3), np.int32)
-            grown[:used] = history[:used]
-            history = grown
         live_count = 0
         for state in reached[:reached_count]:
             if best[state] > -np.inf and best[state] >= top - beam:

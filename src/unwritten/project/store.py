@@ -20,6 +20,8 @@ from unwritten.errors import InputError
 SCHEMA_VERSION = 1
 DATABASE = "project.sqlite"
 REPORT = "report.html"
+OWN_FILES = "own files"
+"""The fact that lists the tables and pages which commands have written beside the report."""
 LOCK_WAIT_SECONDS = 120
 
 T = TypeVar("T")

@@ -50,7 +50,7 @@ class Header:
 
 @dataclass(frozen=True, slots=True)
 class Audio:
-    """One channel at `RATE`, with excluded spans silenced."""
+    """One channel, with excluded spans silenced."""
 
     samples: Samples
     fault: str | None = None
@@ -132,10 +132,12 @@ class _Mixer:
 
 
 class _Reader:
-    """Blocks of shape (channels, samples) at `RATE`, and a count of packets that were damaged."""
+    """Blocks of shape (channels, samples) at `rate`, and a count of packets that were damaged."""
 
-    def __init__(self, container: av.container.InputContainer, block_samples: int) -> None:
-        self._container, self._block_samples = container, block_samples
+    def __init__(
+        self, container: av.container.InputContainer, block_samples: int, rate: int = RATE
+    ) -> None:
+        self._container, self._block_samples, self._rate = container, block_samples, rate
         self.damaged = 0
 
     def _frames(self) -> Iterator[av.AudioFrame | float]:
@@ -160,10 +162,10 @@ class _Reader:
         # Joined files can change rate or layout midway, and a resampler takes one shape only.
         for shape, frames in groupby(self._frames(), key=_shape):
             # Resampling packet by packet would take longer than decoding does.
-            resampler, block = av.AudioResampler("fltp", rate=RATE), av.AudioFifo()
+            resampler, block = av.AudioResampler("fltp", rate=self._rate), av.AudioFifo()
             for frame in frames:
                 if isinstance(frame, float):
-                    yield np.zeros((1, round(frame * RATE)), np.float32)
+                    yield np.zeros((1, round(frame * self._rate)), np.float32)
                     continue
                 frame.pts = None
                 block.write(frame)
@@ -234,21 +236,21 @@ def decode_spans(recording: Recording, spans: Sequence[Span]) -> list[Samples]:
         return pieces
 
 
-def decode(recording: Recording) -> Audio:
+def decode(recording: Recording, rate: int = RATE) -> Audio:
     """Reads a whole recording. Raises `UnusableAudioError`."""
     with open_audio(recording.path) as container:
         header = read_header(container)
-        reader, pcm = _Reader(container, _BLOCK_SAMPLES), bytearray()
+        reader, pcm = _Reader(container, _BLOCK_SAMPLES, rate), bytearray()
         for block in _mono(reader, recording.channel, header):
             pcm += block.data  # Grows in place, where a list of blocks would double memory.
-            if len(pcm) > MAX_HOURS * 3600 * RATE * 4:
+            if len(pcm) > MAX_HOURS * 3600 * rate * 4:
                 raise UnusableAudioError(f"is over the limit of {MAX_HOURS} hours: split it")
     samples = np.frombuffer(pcm, np.float32)
     if not samples.size:
         raise UnusableAudioError("holds no sound that can be decoded")
     for span in recording.excluded:
-        samples[max(0, floor(span.start * RATE)) : ceil(min(span.end * RATE, samples.size))] = 0
-    seconds, fault = samples.size / RATE, None
+        samples[max(0, floor(span.start * rate)) : ceil(min(span.end * rate, samples.size))] = 0
+    seconds, fault = samples.size / rate, None
     if (
         stops_before_its_end(recording.path)
         or seconds < (header.seconds or 0) - HEADER_SLACK_SECONDS

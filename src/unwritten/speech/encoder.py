@@ -72,6 +72,7 @@ class Encoder:
         self._device = device if device in ("auto", "cpu") else torch_device(device)
         self._model: Callable[[Samples], Frames] | None = None
         self._loading = threading.Lock()
+        self.centre = 0.0 if self._is_whisper else 0.5
         self.name = f"{self._config['model_type']}-{digest[:12]}"
 
     def _load(self) -> Callable[[Samples], Frames]:

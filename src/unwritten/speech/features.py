@@ -12,6 +12,8 @@ from unwritten.speech.audio import RATE, Samples
 from unwritten.speech.spectra import MEL_RATE, Frames, mfcc
 
 VERSION = 1
+BASE_RATE = 50
+"""Frames a second. Every extractor's rate is a multiple of it."""
 
 _MARGIN_SECONDS = 0.3
 # An encoder hears 30 s at most, and attention costs less in shorter windows.
@@ -28,6 +30,10 @@ class Extractor(Protocol):
     @property
     def rate(self) -> int: ...
 
+    @property
+    def centre(self) -> float:
+        """Where in its time a frame is centred, from 0 to 1."""
+
     def __call__(self, window: Samples) -> Frames:
         """Exactly `len(window) * rate // RATE` frames."""
 
@@ -37,6 +43,7 @@ class Cepstra:
 
     name = "mfcc"
     rate = MEL_RATE
+    centre = 0.5
 
     def __call__(self, window: Samples) -> Frames:
         # Spectra are centred on the start of their frame, and these are to be centred within it.
@@ -46,12 +53,14 @@ class Cepstra:
 def _regions(speech: Sequence[Span], seconds: float, rate: int) -> list[range]:
     regions: list[range] = []
     for span in speech:
-        first = max(0, floor((span.start - _MARGIN_SECONDS) * rate))
-        last = min(floor(seconds * rate + 1e-6), ceil((span.end + _MARGIN_SECONDS) * rate))
+        first = max(0, floor((span.start - _MARGIN_SECONDS) * BASE_RATE))
+        last = min(
+            floor(seconds * BASE_RATE + 1e-6), ceil((span.end + _MARGIN_SECONDS) * BASE_RATE)
+        )
         if regions and first <= regions[-1].stop:
             first = regions.pop().start
         regions.append(range(first, last))
-    return regions
+    return [range(r.start * rate // BASE_RATE, r.stop * rate // BASE_RATE) for r in regions]
 
 
 def frame_numbers(speech: Sequence[Span], seconds: float, rate: int) -> NDArray[np.int64]:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,10 @@ class Projection:
     mean: Frames
     scale: Frames
     components: Frames
+    version: str
+
+    def first(self, dimensions: int | None) -> "Projection":
+        return replace(self, components=np.ascontiguousarray(self.components[:, :dimensions]))
 
 
 class Voices:
@@ -52,9 +56,9 @@ class Voices:
         return np.asarray((frames - centre) / spread.astype(np.float32))
 
 
-def fit_projection(voices: Voices, sample: Iterable[tuple[Hashable, Frames]]) -> Projection:
+def components(voices: Voices, sample: Iterable[tuple[Hashable, Frames]], count: int) -> Frames:
     mean, scale = voices.overall()
     frames = np.concatenate([voices.standardise(*block, mean, scale) for block in sample])
     values, vectors = np.linalg.eigh((frames.T @ frames).astype(np.float64) / len(frames))
-    values, vectors = values[::-1][:DIMENSIONS], vectors[:, ::-1][:, :DIMENSIONS]
-    return Projection(mean, scale, (vectors * np.maximum(values, 1e-3) ** -0.25).astype(np.float32))
+    values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
+    return np.asarray(vectors * np.maximum(values, 1e-3) ** -0.25, np.float32)

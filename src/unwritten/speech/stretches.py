@@ -32,7 +32,10 @@ class Stretches:
     frames: Frames
     times: NDArray[np.float64]
     """When each frame starts."""
+    in_speech: Mask
     rate: int
+    lag: float = 0.0
+    """By what part of a frame the features are centred before the frame's middle."""
 
     def __len__(self) -> int:
         return len(self.stretches)

@@ -13,6 +13,7 @@ import msgspec
 from unwritten.corpus import Span
 from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography
+from unwritten.corpus.rules import Rule, parse_rule
 from unwritten.errors import InputError
 from unwritten.formats.clock import clock_seconds
 from unwritten.formats.profile import read_profile
@@ -62,6 +63,16 @@ class RecordingSetting(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
         return spans
 
 
+_Hertz = Annotated[float, msgspec.Meta(ge=20, le=20_000)]
+
+
+class VoiceSetting(msgspec.Struct, forbid_unknown_fields=True, frozen=True):
+    pitch_floor: _Hertz | None = None
+    pitch_ceiling: _Hertz | None = None
+    formant_ceiling: Annotated[float, msgspec.Meta(ge=2000, le=20_000)] | None = None
+    formants: Annotated[float, msgspec.Meta(ge=3, le=10)] | None = None
+
+
 class _Sections(msgspec.Struct, forbid_unknown_fields=True):
     language: _Language = AUTO
     speakers: dict[str, str] = {}
@@ -69,11 +80,15 @@ class _Sections(msgspec.Struct, forbid_unknown_fields=True):
     files: dict[str, Any] = {}
     recordings: dict[str, Any] = {}
     orthography: dict[str, Any] | None = None
+    classes: dict[str, tuple[str, ...]] = {}
+    variants: dict[str, str] = {}
+    voices: dict[str, Any] = {}
 
 
 _HINTS: dict[type, str] = {
     _Sections: 'A language is a code such as "mdw", and goes above the first [section]',
     TierSetting: f'Roles are {", ".join(get_args(TierRole))}; a language is a code such as "fr"',
+    VoiceSetting: "Floors and ceilings are in Hz",
     FileSetting: "An offset is in seconds",
     RecordingSetting: 'Write exclude = true or exclude = [[12.5, 20], ["1:02", "1:10.5"]]; roles '
     f"are {', '.join(get_args(MediumRole))}; channels count from 1",
@@ -98,6 +113,8 @@ class Settings:
     files: Mapping[str, FileSetting] = field(default_factory=dict)
     recordings: Mapping[str, RecordingSetting] = field(default_factory=dict)
     orthography: Orthography | None = None
+    variants: tuple[Rule, ...] = ()
+    voices: Mapping[str, VoiceSetting] = field(default_factory=dict)
 
     @cached_property
     def _files(self) -> dict[str, FileSetting]:
@@ -176,6 +193,15 @@ def _orthography(path: Path, table: dict[str, Any]) -> Orthography:
         ) from error
 
 
+def _rule(path: Path, name: str, text: str, classes: Mapping[str, tuple[str, ...]]) -> Rule:
+    try:
+        return parse_rule(name, text, classes)
+    except ValueError as error:
+        raise InputError(
+            f'{path}: [variants] {name!r}: {error}. Write a rule like "V -> 0 / _ # V".'
+        ) from error
+
+
 def read_settings(work: Path | None) -> Settings:
     """The settings in a project folder, or the defaults where it has none."""
     if work is None:
@@ -204,4 +230,6 @@ def read_settings(work: Path | None) -> Settings:
         section("files", FileSetting),
         section("recordings", RecordingSetting),
         None if top.orthography is None else _orthography(path, top.orthography),
+        tuple(_rule(path, name, text, top.classes) for name, text in top.variants.items()),
+        section("voices", VoiceSetting),
     )

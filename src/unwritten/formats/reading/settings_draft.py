@@ -43,6 +43,13 @@ _INTRODUCTION = """\
 #
 #   [speakers]
 #   "speaker 1" = "Speaker 1"
+#
+#   [variants]                        # optional changes that align listens for
+#   elision = "V -> 0 / _ # V"
+#
+#   [voices."Speaker 1"]              # Praat's settings for measure, in Hz
+#   pitch_floor = 75
+#   formant_ceiling = 5000
 
 language = "auto"  # The code of the language under study. Found: {language}
 """

@@ -1,0 +1,124 @@
+"""Finds the best path through each utterance's lattice, given scores for its frames."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.alignment.graph import FIRST_SOUND, OTHER, PAUSE, Contexts, Topology, make_lattice
+from unwritten.alignment.script import Script
+from unwritten.kernels.hmm import Ints, viterbi
+from unwritten.parallel import side_by_side
+from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Stretches
+
+Scorer = Callable[[Frames], Frames]
+"""For some frames, log likelihoods by column; that of `OTHER` is filled in here."""
+
+# In frames of typical mismatch: what a frame costs as untranscribed speech, and as speech or
+# silence against the speech detector's word.
+OTHER_MARGIN, AGAINST_DETECTOR = 3.0, 2.0
+
+# A long recording is searched this many seconds of speech to either side of where it should be.
+_WIDE_REACH, _NARROW_REACH = 300, 12
+_BATCH_FRAMES = 4000
+
+
+class Path(NamedTuple):
+    """For each frame of an utterance."""
+
+    states: Ints
+    """Empty where the script cannot be fitted into the audio."""
+    mismatch: NDArray[np.float32]
+    """By how much the best-fitting sound beats the aligned one, in log likelihood."""
+    columns: Ints
+
+
+class Aligner:
+    """Utterances with their scripts, ready to be aligned again and again."""
+
+    def __init__(
+        self, speech: Stretches, scripts: Sequence[Script], topology: Topology, jobs: int | None
+    ) -> None:
+        self.speech, self.scripts, self.topology, self._jobs = speech, scripts, topology, jobs
+        self.contexts = Contexts(topology.states)
+        self.lattices = [make_lattice(script, self.contexts, topology) for script in scripts]
+        batch = speech.offsets[:-1] // _BATCH_FRAMES
+        self._batches = np.split(np.arange(len(speech)), np.flatnonzero(np.diff(batch)) + 1)
+
+    def _band(self, number: int, earlier: Path | None, reach: float) -> Ints | None:
+        spoken = np.cumsum(self.speech.in_speech[self.speech.rows(number)])
+        progress, frames = self.lattices[number].progress, reach * self.speech.rate
+        if not len(spoken) or spoken[-1] <= frames:
+            return None
+        if earlier is not None and len(earlier.states):
+            centre = progress[earlier.states].astype(float)
+        else:
+            centre = spoken * (progress[-1] / spoken[-1])
+        # Some slack besides, since `progress` goes a word at a time.
+        phones = frames * progress[-1] / spoken[-1] + 50
+        limits = np.column_stack([centre - phones, centre + phones])
+        return np.searchsorted(progress, limits).astype(np.int32)
+
+    def _align(
+        self, number: int, scores: Frames, columns: Ints, unit: float, band: Ints | None
+    ) -> Path:
+        graph = self.lattices[number].graph
+        graph = graph._replace(
+            emission=columns[graph.emission], weight=graph.weight * np.float32(unit)
+        )
+        states, _ = viterbi(graph, scores, band=band)
+        if not len(states):
+            return Path(states, np.zeros(0, np.float32), states)
+        chosen = graph.emission[states]
+        mismatch = scores.max(axis=1) - scores[np.arange(len(states)), chosen]
+        return Path(states, mismatch, chosen)
+
+    def completed(self, scores: Frames, rows: slice, unit: float, strict: bool = False) -> Frames:
+        """Adds, in place, a score for untranscribed speech and the speech detector's opinion."""
+        margin = OTHER_MARGIN * (3 if strict else 1) * unit
+        scores[:, OTHER] = scores[:, FIRST_SOUND:].max(axis=1) - margin
+        scores[:, PAUSE] += np.where(self.speech.in_speech[rows], -unit, unit) * AGAINST_DETECTOR
+        return scores
+
+    def align(
+        self,
+        frames: Frames,
+        scorer: Scorer,
+        columns: Ints,
+        unit: float,
+        *,
+        strict: bool = False,
+        near: Sequence[Path] | None = None,
+    ) -> list[Path]:
+        """`unit` is the typical mismatch of a frame, by which all costs are measured.
+
+        `strict` allows untranscribed speech only where it is unavoidable, for models too young
+        to judge. With `near`, a long recording is searched only close to those paths.
+        """
+        speech = self.speech
+
+        def run(batch: NDArray[np.intp]) -> list[Path]:
+            first = speech.offsets[batch[0]]
+            rows = slice(first, speech.offsets[batch[-1] + 1])
+            scores = self.completed(scorer(frames[rows]), rows, unit, strict)
+            paths = []
+            for number in batch.tolist():
+                own = scores[speech.offsets[number] - first : speech.offsets[number + 1] - first]
+                earlier, reach = (near[number], _NARROW_REACH) if near else (None, _WIDE_REACH)
+                paths.append(
+                    self._align(number, own, columns, unit, self._band(number, earlier, reach))
+                )
+            return paths
+
+        return [path for paths in side_by_side(run, self._batches, self._jobs) for path in paths]
+
+    def mismatches(self, paths: Sequence[Path]) -> NDArray[np.float64]:
+        """Each utterance's mean mismatch over all but its pauses; infinite where it has no path."""
+        means = np.full(len(paths), np.inf)
+        for number, (path, lattice) in enumerate(zip(paths, self.lattices, strict=True)):
+            if len(path.states):
+                sounding = (lattice.graph.emission[path.states] != PAUSE).sum()
+                means[number] = path.mismatch.sum() / max(1, sounding)
+        return means

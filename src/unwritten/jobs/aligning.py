@@ -1,0 +1,121 @@
+"""Training and applying an aligner on a corpus, which several commands need."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from unwritten.alignment.aligner import Aligner, Path
+from unwritten.alignment.readout import Aligned, read_paths
+from unwritten.alignment.script import Script
+from unwritten.alignment.training import RECIPES, AcousticModel, train
+from unwritten.corpus import Corpus, Span, Utterance
+from unwritten.errors import InputError
+from unwritten.jobs.framing import Framing
+from unwritten.jobs.listening import Heard
+from unwritten.progress import Progress
+from unwritten.speech.features import Cepstra, Extractor
+from unwritten.speech.projection import Projection
+from unwritten.speech.spectra import MEL_RATE
+from unwritten.speech.stretches import Stretch, Stretches
+
+LEAST_TRANSCRIBED_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class TrainedAligner:
+    method: str
+    features: str
+    """The name of the extractor that it was trained on."""
+    projection: Projection
+    acoustic: AcousticModel
+
+
+@dataclass(frozen=True)
+class Alignment:
+    trained: TrainedAligner
+    aligner: Aligner
+    paths: list[Path]
+    cepstra: Stretches
+
+    def read(self) -> list[Aligned]:
+        refine = RECIPES[self.trained.method].refined
+        return read_paths(
+            self.aligner, self.trained.acoustic, self.paths, self.cepstra if refine else None
+        )
+
+
+def transcribed_part(corpus: Corpus) -> Corpus:
+    """The recordings that have any transcription. Raises `InputError` if there are none."""
+    ids = {utterance.recording for utterance in corpus.utterances if utterance.transcription}
+    if not ids - {None}:
+        raise InputError(
+            f"{corpus.path} has no transcribed utterance with audio. See how its files were "
+            f"understood with: unwritten inspect {corpus.path}"
+        )
+    return replace(
+        corpus,
+        recordings=tuple(recording for recording in corpus.recordings if recording.id in ids),
+        utterances=tuple(u for u in corpus.utterances if u.recording in ids),
+    )
+
+
+def whole(utterances: Sequence[Utterance]) -> list[Stretch]:
+    return [Stretch(u, Span(u.start, u.end or u.start)) for u in utterances]
+
+
+def check_enough_transcribed(heard: Heard, least: float = LEAST_TRANSCRIBED_SECONDS) -> None:
+    stretches = heard.speech_stretches()
+    seconds = sum(span.duration for u, span in stretches if u.transcription and not u.overlapped)
+    if seconds < least:
+        raise InputError(
+            f"{heard.corpus.path} has {seconds:.0f} s of transcribed speech by one person at a "
+            f"time, and training takes {least:.0f} s at the least; 10 minutes does well. "
+            "Transcribe more, or give --model a project that was trained on this language."
+        )
+
+
+def check_same_features(trained_on: str, extractor: Extractor) -> None:
+    if trained_on != extractor.name:
+        raise InputError(
+            f"The model was trained on the features {trained_on}, and these are {extractor.name}. "
+            "Give the --features and --encoder that it was trained with."
+        )
+
+
+def run_aligner(
+    heard: Heard,
+    extractor: Extractor,
+    utterances: Sequence[Utterance],
+    scripts: Sequence[Script],
+    using: str | TrainedAligner,
+    *,
+    jobs: int | None,
+    progress: Progress,
+) -> Alignment:
+    """`using` is a method to train, or an aligner to apply. Needs cepstra in the cache too."""
+    recipe = RECIPES[using if isinstance(using, str) else using.method]
+    stretches, framing, cepstral = (
+        whole(utterances),
+        Framing(heard, extractor),
+        Framing(heard, Cepstra()),
+    )
+    advance = progress("Aligning", 1 + (len(recipe.rounds) if isinstance(using, str) else 1))
+    cepstra = cepstral.frames(stretches, cepstral.standardisation(13), MEL_RATE)
+    if not isinstance(using, str):
+        projection = using.projection
+    elif isinstance(extractor, Cepstra):
+        projection = framing.standardisation()
+    else:
+        projection = framing.fit_projection().first(recipe.rounds[-1].dimensions)
+    aligner = Aligner(
+        framing.frames(stretches, projection, recipe.rate), scripts, recipe.topology, jobs
+    )
+    advance(1)
+    if isinstance(using, str):
+        acoustic, paths = train(
+            aligner, recipe, cepstra.frames[:: MEL_RATE // recipe.rate], advance
+        )
+        using = TrainedAligner(using, extractor.name, projection, acoustic)
+    else:
+        paths = using.acoustic.align(aligner)
+        advance(1)
+    return Alignment(using, aligner, paths, cepstra)

@@ -1,0 +1,1 @@
+"""Phone-like units and pronunciations, derived from audio and spelling alone."""

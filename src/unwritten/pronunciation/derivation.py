@@ -1,0 +1,217 @@
+"""Derives units and a dictionary, after Razavi, Rasipuram and Magimai-Doss (2015).
+
+Graphemes in context are tied into units; a network estimates each frame's unit posteriors; a
+KL-HMM learns which posteriors each grapheme in context has; pronunciations are decoded from it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.alignment.aligner import Aligner, Path
+from unwritten.alignment.graph import FIRST_SOUND, OTHER, PAUSE
+from unwritten.alignment.training import context_statistics, usable_emissions
+from unwritten.alignment.tying import Context, Tree, contexts_of, grow_tree
+from unwritten.corpus import Example
+from unwritten.corpus.orthography import Orthography, normalise
+from unwritten.corpus.rules import Phone
+from unwritten.kernels.groups import sums_by_label
+from unwritten.kernels.hmm import Ints
+from unwritten.progress import Advance, ignore
+from unwritten.pronunciation.inference import STATES, Speller, decode_units
+from unwritten.pronunciation.posteriors import unit_posteriors
+from unwritten.speech.spectra import Frames
+
+STEPS = 4
+"""What `derive` advances by in all."""
+
+_NEIGHBOURS = ("left", "right", "second_left", "second_right")
+_FRAMES_A_UNIT, _FRAMES_A_STATE, _MOST_STATES, _ROUNDS = 30, 12, 1500, 2
+# A word's own tokens are weighed against its letters as if those had been heard this often.
+_TOKENS_OF_SPELLING = 2.0
+_VARIANT_TOKENS, _VARIANT_SHARE, _MOST_VARIANTS, _EXAMPLES = 3, 0.2, 3, 5
+
+
+@dataclass(frozen=True, slots=True)
+class DerivedUnit:
+    name: str
+    """Its commonest grapheme and a number, such as `a.2`."""
+    tokens: int
+    graphemes: tuple[tuple[str, int], ...]
+    """Those that it stands for, with their counts, the commonest first."""
+    examples: tuple[tuple[str, Example, Example], ...]
+    """The clearest: a word, the unit's place, and the word's place."""
+
+
+def _tie_units(aligner: Aligner, frames: Frames, emissions: Ints, count: int) -> Ints:
+    """For each context number, its unit; pauses get the last class, and the rest -1."""
+    contexts = aligner.contexts.all[::STATES]
+    # A grapheme's states are numbered in a row, and a unit stands for them all.
+    whole = np.where(
+        emissions >= FIRST_SOUND, FIRST_SOUND + (emissions - FIRST_SOUND) // STATES, -1
+    )
+    statistics = context_statistics(frames, whole, len(contexts))
+    tree = grow_tree(
+        contexts,
+        *statistics,
+        count,
+        least_frames=_FRAMES_A_UNIT,
+        fields=("sound", *_NEIGHBOURS[:2]),
+    )
+    units = np.repeat([tree.leaf(context) for context in contexts], STATES)
+    return np.array([len(tree), -1, *units, -1], np.int32)
+
+
+def _kl_states(contexts: Sequence[Context], posteriors: Frames, emissions: Ints) -> Tree:
+    """Ties by the square roots of the posteriors, whose distances are Hellinger's."""
+    labels = np.where(emissions >= FIRST_SOUND, emissions - FIRST_SOUND, len(contexts))
+    sums = sums_by_label(np.sqrt(posteriors), labels, len(contexts) + 1)[:-1]
+    counts = np.bincount(labels, minlength=len(contexts) + 1)[:-1]
+    return grow_tree(
+        contexts, sums, counts, _MOST_STATES, least_frames=_FRAMES_A_STATE, fields=_NEIGHBOURS
+    )
+
+
+def _by_column(posteriors: Frames, labels: Ints, columns: int) -> Frames:
+    return sums_by_label(posteriors, np.where(labels < 0, OTHER, labels), columns)
+
+
+def _train_kl_hmm(
+    aligner: Aligner, paths: Sequence[Path], posteriors: Frames, advance: Advance
+) -> tuple[Tree, Sequence[Path]]:
+    """Viterbi training. A frame's score is minus its posteriors' divergence from the state's."""
+    for _ in range(_ROUNDS):
+        emissions = usable_emissions(aligner, paths)
+        tree = _kl_states(aligner.contexts.all, posteriors, emissions)
+        columns = aligner.contexts.columns(tree)
+        sums = _by_column(posteriors, columns[emissions], FIRST_SOUND + len(tree)) + 1e-3
+        weights = np.log(sums / sums.sum(axis=1, keepdims=True)).T
+        paths = aligner.align(posteriors, weights.__rmatmul__, columns, 1.0, near=paths)
+        advance(1)
+    return tree, paths
+
+
+def _word_tokens(
+    aligner: Aligner, paths: Sequence[Path], emissions: Ints
+) -> Iterator[tuple[int, int, slice, NDArray[np.integer]]]:
+    """Utterance, word, its frames, and for each of those its place among the word's states."""
+    for number, (path, lattice) in enumerate(zip(paths, aligner.lattices, strict=True)):
+        first = aligner.speech.offsets[number]
+        if len(path.states) and emissions[first] >= 0:
+            words = lattice.word[path.states]
+            edges = np.flatnonzero(np.diff(words, prepend=-2, append=-2)).tolist()
+            for start, end in pairwise(edges):
+                if lattice.phone[path.states[start]] >= 0:
+                    states = path.states[start:end] - path.states[start]
+                    yield number, int(words[start]), slice(first + start, first + end), states
+
+
+def _pronunciations(
+    spelled: Frames, tokens: Sequence[Frames], names: Sequence[str]
+) -> list[tuple[Phone, ...]]:
+    """The usual one, and then any that enough single tokens are heard with."""
+    usual = (np.sum(tokens, axis=0) + _TOKENS_OF_SPELLING * spelled) / (
+        len(tokens) + _TOKENS_OF_SPELLING
+    )
+    found = [decode_units(usual, names)]
+    if len(tokens) > _VARIANT_TOKENS:
+        heard = Counter(decode_units((token + usual) / 2, names) for token in tokens[:200])
+        enough = max(_VARIANT_TOKENS, _VARIANT_SHARE * heard.total())
+        found += (v for v, count in heard.most_common() if count >= enough and v != found[0])
+    return found[:_MOST_VARIANTS]
+
+
+def _describe(
+    aligner: Aligner, paths: Sequence[Path], emissions: Ints, unit_of: Ints, posteriors: Frames
+) -> list[DerivedUnit]:
+    speech, count = aligner.speech, unit_of[PAUSE]
+    letters: list[Counter[str]] = [Counter() for _ in range(count)]
+    candidates = defaultdict(list)
+
+    def place(number: int, first: int, last: int) -> Example:
+        start, end = speech.times[first], speech.times[last - 1] + 1 / speech.rate
+        return Example(
+            speech.stretches[number].utterance.id, round(float(start), 3), round(float(end), 3)
+        )
+
+    for number, word, rows, states in _word_tokens(aligner, paths, emissions):
+        edges = (
+            rows.start + np.flatnonzero(np.diff(states // STATES, prepend=-1, append=-1))
+        ).tolist()
+        for first, last in pairwise(edges):
+            unit = unit_of[emissions[first]]
+            letters[unit][aligner.contexts.all[emissions[first] - FIRST_SOUND].sound] += 1
+            # The clearest are sure throughout, and long enough to hear.
+            clarity = float(posteriors[first:last, unit].mean()) * min(last - first, 5)
+            candidates[unit].append((-clarity, number, word, first, last, rows.start, rows.stop))
+    units, numbers = [], Counter[str]()
+    for unit, graphemes in enumerate(letters):
+        commonest = max(graphemes, key=graphemes.__getitem__, default="x")
+        numbers[commonest] += 1
+        examples: dict[str, tuple[Example, Example]] = {}
+        for _, number, word, first, last, start, stop in sorted(candidates[unit])[: 10 * _EXAMPLES]:
+            text = aligner.scripts[number][word].text
+            examples.setdefault(text, (place(number, first, last), place(number, start, stop)))
+        clearest = tuple((text, *places) for text, places in examples.items())[:_EXAMPLES]
+        units.append(
+            DerivedUnit(
+                f"{commonest}.{numbers[commonest]}",
+                graphemes.total(),
+                tuple(graphemes.most_common()),
+                clearest,
+            )
+        )
+    return units
+
+
+def derive(
+    aligner: Aligner,
+    paths: Sequence[Path],
+    frames: Frames,
+    orthography: Orthography,
+    count: int,
+    *,
+    seed: int,
+    jobs: int | None,
+    device: str = "cpu",
+    advance: Advance = ignore,
+) -> tuple[Speller, list[DerivedUnit]]:
+    """Up to `count` units, from graphemes that `paths` aligns with `frames`, two states to each."""
+    emissions = usable_emissions(aligner, paths)
+    unit_of = _tie_units(aligner, frames, emissions, count)
+    classes = int(unit_of[PAUSE]) + 1
+    posteriors = unit_posteriors(
+        frames, unit_of[emissions], classes, seed=seed, jobs=jobs, device=device
+    )
+    advance(1)
+    tree, paths = _train_kl_hmm(aligner, paths, posteriors, advance)
+    emissions = usable_emissions(aligner, paths)
+    units = _describe(aligner, paths, emissions, unit_of, posteriors)
+    tokens, letters = defaultdict(list), {}
+    for number, place, rows, states in _word_tokens(aligner, paths, emissions):
+        word = aligner.scripts[number][place]
+        key = normalise(word.text, orthography)
+        letters[key] = [phone.sound for phone in word.variants[0].phones]
+        tokens[key].append(sums_by_label(posteriors[rows, :-1], states, STATES * len(letters[key])))
+    sums, visits = (
+        np.zeros((len(tree), classes - 1), np.float32),
+        np.zeros((len(tree), 1), np.float32),
+    )
+    for key, heard in tokens.items():
+        leaves = [tree.leaf(context) or 0 for context in contexts_of(letters[key], STATES)]
+        # A common word counts for less than its tokens, since it says little of other words.
+        np.add.at(sums, leaves, np.mean(heard, axis=0) * len(heard) ** 0.5)
+        np.add.at(visits, leaves, len(heard) ** 0.5)
+    speller = Speller(
+        orthography, tuple(unit.name for unit in units), tree, (sums / np.maximum(visits, 1)).astype(np.float32), {}
+    )
+    spoken = {
+        key: _pronunciations(speller.expected_frames(letters[key]), heard, speller.units)
+        for key, heard in tokens.items()
+    }
+    advance(1)
+    return replace(speller, heard=spoken), units

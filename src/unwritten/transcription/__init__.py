@@ -1,0 +1,1 @@
+"""Draft transcriptions, learned from a few transcribed utterances."""

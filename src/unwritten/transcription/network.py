@@ -1,0 +1,121 @@
+"""A small recurrent network from frames to characters, trained by CTC."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from unwritten.corpus.characters import decomposed
+from unwritten.kernels.networks import fit
+from unwritten.progress import Advance
+from unwritten.speech.spectra import Frames
+
+_WIDTH, _MEMORY, _BATCH_FRAMES = 256, 160, 1600
+_RATE, _DECAY, _DROPOUT, _FEATURES_MASKED, _NOISE, _STRETCH = 3e-3, 0.1, 0.2, 0.15, 0.3, 0.12
+
+
+class Sample(NamedTuple):
+    frames: Frames
+    symbols: NDArray[np.intp]
+    """Counted from 1, since 0 is CTC's blank."""
+
+
+class Network(nn.Module):
+    """Works at half the frame rate, which halves its cost, and gives two outputs a step."""
+
+    def __init__(self, dimensions: int, symbols: Sequence[str]) -> None:
+        super().__init__()
+        self.front = nn.Conv1d(dimensions, _WIDTH, 4, stride=2, padding=1)
+        self.layers = nn.ModuleList(
+            nn.LSTM(size, _MEMORY, bidirectional=True) for size in (_WIDTH, 2 * _MEMORY)
+        )
+        self.shortcut = nn.Linear(_WIDTH, 2 * _MEMORY)
+        # A character scores the sum of its letter, its accents and itself, so that what is
+        # learned of a tone on one vowel serves for all.
+        parts = [[f"whole {symbol}", *decomposed(symbol)] for symbol in ("", *symbols)]
+        names = sorted({part for own in parts for part in own})
+        self.parts: Tensor
+        self.register_buffer(
+            "parts", torch.tensor([[name in own for own in parts] for name in names]).float()
+        )
+        self.output = nn.Linear(2 * _MEMORY, 2 * len(names))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """From shape (batch, time, dimensions) to log probabilities (time, batch, symbols)."""
+
+        def thinned(x: Tensor) -> Tensor:
+            return x * _mask((1, *x.shape[1:]), _DROPOUT, x.device) if self.training else x
+
+        even = nn.functional.pad(frames, (0, 0, 0, frames.shape[1] % 2))
+        local = thinned(nn.functional.gelu(self.front(even.transpose(1, 2))).permute(2, 0, 1))
+        first = thinned(self.layers[0](local)[0])
+        second = thinned(self.layers[1](first)[0])
+        steps = self.output(first + second + self.shortcut(local)).unflatten(2, (2, -1))
+        logits: Tensor = steps.transpose(1, 2).flatten(0, 1)[: frames.shape[1]] @ self.parts
+        return logits.log_softmax(2)
+
+
+def _mask(shape: tuple[int, ...], share: float, device: torch.device) -> Tensor:
+    return (torch.rand(shape, device=device) >= share) / (1 - share)
+
+
+def _varied(frames: Frames, random: np.random.Generator) -> Tensor:
+    """Faster or slower, with a few moments blanked."""
+    length = max(2, round(len(frames) * random.uniform(1 - _STRETCH, 1 + _STRETCH)))
+    varied = frames[np.linspace(0, len(frames) - 1, length).round().astype(int)]
+    for start in random.integers(length, size=length // 40):
+        varied[start : start + random.integers(1, 5)] = 0
+    return torch.from_numpy(varied).float()
+
+
+def _batches(samples: Sequence[Sample], random: np.random.Generator) -> list[list[Sample]]:
+    """One pass, in batches of like length."""
+    lengths = np.array([len(sample.frames) for sample in samples])
+    order = np.argsort(lengths * random.uniform(0.85, 1.15, len(samples)))
+    groups = np.split(
+        order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // _BATCH_FRAMES)) + 1
+    )
+    return [[samples[index] for index in groups[n]] for n in random.permutation(len(groups))]
+
+
+def teach(
+    network: Network,
+    samples: Sequence[Sample],
+    steps: int,
+    random: np.random.Generator,
+    advance: Advance,
+) -> None:
+    """Advances by 1 in all."""
+    device = network.parts.device
+    batches: list[list[Sample]] = []
+    while len(batches) < steps:
+        batches += _batches(samples, random)
+
+    def loss(batch: list[Sample]) -> Tensor:
+        varied = [_varied(sample.frames, random) for sample in batch]
+        frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).to(device)
+        shape = (len(batch), 1, frames.shape[2])
+        frames = frames * _mask(shape, _FEATURES_MASKED, device) + _NOISE * torch.randn(
+            shape, device=device
+        )
+        targets = torch.from_numpy(np.concatenate([sample.symbols for sample in batch]))
+        lengths = torch.tensor([len(one) for one in varied])
+        spelled = torch.tensor([len(sample.symbols) for sample in batch])
+        # On the processor, where CTC is repeatable and every kind of GPU can leave it.
+        total = nn.functional.ctc_loss(
+            network(frames).cpu(), targets, lengths, spelled, reduction="sum", zero_infinity=True
+        )
+        return total / len(targets)
+
+    fit(network, batches[:steps], loss, rate=_RATE, decay=_DECAY, advance=advance)
+
+
+@torch.inference_mode()
+def character_scores(network: Network, frames: Frames) -> Frames:
+    """Log probabilities of the blank and each symbol, for each frame."""
+    torch.set_num_threads(1)  # Utterances are read side by side.
+    scores: Tensor = network(torch.from_numpy(frames).float().to(network.parts.device)[None])
+    return scores[:, 0].cpu().numpy()
