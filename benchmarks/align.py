@@ -34,7 +34,9 @@ def in_proportion(project: Project, reference: dict) -> dict:
     reader, tier = Pronouncer(project.corpus().orthography), {}
     for u in project.utterances():
         if truth := reference.get(u.id):
-            spread = spread_evenly(u, reader.script(u.transcription), Span(truth[0].start, truth[-1].end), "")
+            spread = spread_evenly(
+                u, reader.script(u.transcription), Span(truth[0].start, truth[-1].end), ""
+            )
             tier[u.id] = [word.span for word in spread.words]
     return tier
 
@@ -43,7 +45,9 @@ def edges(given, name: str) -> None:
     table, work = table_for(given.data, given.scratch, name), given.scratch / f"align-{name}"
     corpus, folder = read_corpus(table), given.data / name / "reference"
     ids = {u.id for u in corpus.utterances}
-    words = {id_: spans for id_, spans in read_reference(folder / "words.txt").items() if id_ in ids}
+    words = {
+        id_: spans for id_, spans in read_reference(folder / "words.txt").items() if id_ in ids
+    }
     systems = {}
     for method in ("gmm", "shared"):
         unwritten.align(table, work, method=method)
@@ -57,7 +61,8 @@ def edges(given, name: str) -> None:
     for system, (aligned, phones) in systems.items():
         print(f"  {system:14} words  {score_word_edges(aligned, words)}")
         if name == "timit" and phones:
-            print(f"  {system:14} phones {score_phone_edges(phones, read_reference(folder / 'phones.txt'))}")
+            truth = read_reference(folder / "phones.txt")
+            print(f"  {system:14} phones {score_phone_edges(phones, truth)}")
 
 
 def speed(given) -> None:
@@ -80,7 +85,9 @@ def swaps(given) -> None:
             chance, changed = random.Random(0), list(utterances)
             for at in chance.sample(range(len(utterances)), len(utterances) // 10):
                 others = [u for u in utterances if u.transcription != utterances[at].transcription]
-                changed[at] = replace(utterances[at], transcription=chance.choice(others).transcription)
+                changed[at] = replace(
+                    utterances[at], transcription=chance.choice(others).transcription
+                )
                 swapped.add(utterances[at].id)
             return changed
 
@@ -104,14 +111,17 @@ def long_recording(given) -> None:
                 samples = decode(recordings[u.recording]).samples
                 file.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
                 text.append(u.transcription)
-                truth += (Span(s.start + seconds, s.end + seconds, s.label) for s in reference[u.id])
+                truth += (
+                    Span(s.start + seconds, s.end + seconds, s.label) for s in reference[u.id]
+                )
                 seconds += len(samples) / RATE
     (folder / "story.lab").write_text(" ".join(text), "utf-8")
     cost = run_command("align", folder, "-o", given.scratch / "long")
     with Project(given.scratch / "long") as project:
         print(f"{seconds / 60:.0f} minutes in {cost.seconds:.0f} s and {cost.gigabytes:.2f} GB")
-        print(f"  default        {score_word_edges(project.tier('aligned-words'), {'story': truth})}")
-        print(f"  in proportion  {score_word_edges(in_proportion(project, {'story': truth}), {'story': truth})}")
+        reference = {"story": truth}
+        print(f"  default        {score_word_edges(project.tier('aligned-words'), reference)}")
+        print(f"  in proportion  {score_word_edges(in_proportion(project, reference), reference)}")
 
 
 def main() -> None:

@@ -9,7 +9,8 @@ from common import corpus_of, mboshi_ids, options, run_command
 import unwritten
 from unwritten.corpus import Span
 from unwritten.formats.reference import read_reference
-from unwritten.lexicon.glossing import gloss_types, translation_words
+from unwritten.lexicon.glossing import gloss_types
+from unwritten.lexicon.links import translation_words
 from unwritten.project import Project
 from unwritten.scoring.baselines import blind_units, blind_words
 from unwritten.scoring.units import score_units

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from unwritten.jobs.pronounce import pronounce
     from unwritten.jobs.report import report
     from unwritten.jobs.score import score
+    from unwritten.jobs.segment import segment
     from unwritten.jobs.transcribe import transcribe
 
 __all__ = [
@@ -36,6 +37,7 @@ __all__ = [
     "pronounce",
     "report",
     "score",
+    "segment",
     "transcribe",
 ]
 

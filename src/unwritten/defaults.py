@@ -2,3 +2,4 @@
 
 DEFAULT_ENCODER = "openai/whisper-base"
 DEFAULT_UNITS = 24
+DEFAULT_DERIVED_UNITS = 60

@@ -166,13 +166,12 @@ def test_an_export_that_lies_in_the_corpus_is_not_the_users_work(corpus, work, f
 
 
 @pytest.mark.parametrize("format", ["flextext", "lift", "cldf"])
-def test_what_would_be_read_as_the_corpus_goes_in_the_project_instead(corpus, format):
+def test_guesses_exported_into_the_corpus_add_nothing_to_it(corpus, work, format):
     before = read_corpus(corpus)
-    work = build_project(corpus, corpus / "work")
-    with pytest.raises(InputError, match="is in the corpus"):
-        export(work, format, corpus / "exported")
-    assert export(work, format, work / format).files
-    assert read_corpus(corpus) == before
+    export(work, format, corpus / "exported")
+    after = read_corpus(corpus)
+    assert [r.path for r in after.recordings] == [r.path for r in before.recordings]
+    assert (after.utterances, after.known_words) == (before.utterances, before.known_words)
 
 
 def test_the_users_own_elan_file_is_copied_and_never_overwritten(corpus, work, tmp_path, out):

@@ -5,8 +5,9 @@ import numpy as np
 from unwritten.corpus import Span, Utterance
 from unwritten.lexicon.clustering import group_words
 from unwritten.lexicon.entries import Token, make_entries
-from unwritten.lexicon.glossing import gloss_types, translation_words
+from unwritten.lexicon.glossing import gloss_types
 from unwritten.lexicon.identity import inherited_ids
+from unwritten.lexicon.links import translation_words
 
 
 def spans(labels):

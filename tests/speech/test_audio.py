@@ -66,7 +66,7 @@ def test_float_samples_may_be_too_loud_or_not_numbers(tmp_path):
      ("a.opus", "libopus")],
 )  # fmt: skip
 def test_a_file_that_is_cut_short_is_used_as_far_as_it_decodes(tmp_path, name, codec):
-    path = write_sound(tmp_path / name, np.tile(SPEECH, 4), codec)
+    path = write_sound(tmp_path / name, np.tile(SPEECH, 4), codec, 48_000)
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     audio = decode(Recording(name, path))
     assert "shorter than it claims" in audio.fault
@@ -80,6 +80,13 @@ def test_a_file_with_no_sound_is_refused_with_its_cause(tmp_path, name, data, ca
     (tmp_path / name).write_bytes(data)
     with pytest.raises(UnusableAudioError, match=cause):
         heard(tmp_path / name)
+
+
+def test_a_tag_in_an_older_encoding_does_no_harm(tmp_path):
+    path = write_sound(tmp_path / "a.wav", SPEECH)
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"\xe9avf"))
+    assert b"\xe9avf" in path.read_bytes()
+    assert_sounds_like(heard(path), SPEECH)
 
 
 def test_excluded_spans_are_silenced(tmp_path):

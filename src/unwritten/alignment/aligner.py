@@ -11,7 +11,7 @@ from unwritten.alignment.script import Script
 from unwritten.kernels.hmm import Ints, viterbi
 from unwritten.parallel import side_by_side
 from unwritten.speech.spectra import Frames
-from unwritten.speech.stretches import Stretches
+from unwritten.speech.stretches import Mask, Stretches
 
 Scorer = Callable[[Frames], Frames]
 """For some frames, log likelihoods by column; that of `OTHER` is filled in here."""
@@ -21,7 +21,7 @@ Scorer = Callable[[Frames], Frames]
 OTHER_MARGIN, AGAINST_DETECTOR = 3.0, 2.0
 
 # A long recording is searched this many seconds of speech to either side of where it should be.
-_WIDE_REACH, _NARROW_REACH = 300, 12
+_WIDE_REACH, _LEAST_WIDE_REACH, _SHARE_IN_REACH, _NARROW_REACH = 300, 120, 0.2, 12
 _BATCH_FRAMES = 4000
 
 
@@ -52,6 +52,10 @@ class Aligner:
         progress, frames = self.lattices[number].progress, reach * self.speech.rate
         if not len(spoken) or spoken[-1] <= frames:
             return None
+        # Speaking rate strays little over the length of a recording.
+        frames = min(
+            frames, max(_LEAST_WIDE_REACH * self.speech.rate, _SHARE_IN_REACH * spoken[-1])
+        )
         if earlier is not None and len(earlier.states):
             centre = progress[earlier.states].astype(float)
         else:
@@ -75,11 +79,12 @@ class Aligner:
         mismatch = scores.max(axis=1) - scores[np.arange(len(states)), chosen]
         return Path(states, mismatch, chosen)
 
-    def completed(self, scores: Frames, rows: slice, unit: float, strict: bool = False) -> Frames:
+    @staticmethod
+    def completed(scores: Frames, in_speech: Mask, unit: float, strict: bool = False) -> Frames:
         """Adds, in place, a score for untranscribed speech and the speech detector's opinion."""
         margin = OTHER_MARGIN * (3 if strict else 1) * unit
         scores[:, OTHER] = scores[:, FIRST_SOUND:].max(axis=1) - margin
-        scores[:, PAUSE] += np.where(self.speech.in_speech[rows], -unit, unit) * AGAINST_DETECTOR
+        scores[:, PAUSE] += np.where(in_speech, -unit, unit) * AGAINST_DETECTOR
         return scores
 
     def align(
@@ -102,7 +107,7 @@ class Aligner:
         def run(batch: NDArray[np.intp]) -> list[Path]:
             first = speech.offsets[batch[0]]
             rows = slice(first, speech.offsets[batch[-1] + 1])
-            scores = self.completed(scorer(frames[rows]), rows, unit, strict)
+            scores = self.completed(scorer(frames[rows]), speech.in_speech[rows], unit, strict)
             paths = []
             for number in batch.tolist():
                 own = scores[speech.offsets[number] - first : speech.offsets[number + 1] - first]

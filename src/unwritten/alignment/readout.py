@@ -77,7 +77,10 @@ def _refined(
     cepstra: Stretches,
 ) -> NDArray[np.float64]:
     speech, rows = aligner.speech, aligner.speech.rows(number)
-    scores = aligner.completed(model.scores(speech.frames[rows]), rows, model.unit) / model.unit
+    scores = aligner.completed(
+        model.scores(speech.frames[rows]), speech.in_speech[rows], model.unit
+    )
+    scores /= model.unit
     sounds = path.columns[edges[:-1]] >= FIRST_SOUND
     between_sounds = np.append(False, sounds) & np.append(sounds, False)
     expected = expected_edges(scores, path.columns, edges, between_sounds)

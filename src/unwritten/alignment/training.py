@@ -45,7 +45,7 @@ class Recipe:
 
 
 SHARED = Recipe(
-    Topology(states=2, shortest_pause=3, pause_cost=1, other_cost=30, hurry_cost=4),
+    Topology(states=2, shortest_pause=3, pause_cost=1, other_cost=30, hurry_cost=10),
     rate=50,
     seeded=True,
     rounds=(*(Round(size, strict=True) for size in (8, 8, 16, 16, 24)), Round(40), Round(40)),
@@ -199,8 +199,8 @@ def train(
             for sound, leaves in tree.roots.items():
                 bias[np.add(FIRST_SOUND, leaves)] += (is_vowel(sound) - 0.5) * _VOWEL_BONUS * unit
         model = AcousticModel(recipe.topology, tree, emitter.weights, bias, unit)
-        # Every few rounds, and in the last, a long recording gets the chance to mend large errors.
-        widely = (len(recipe.rounds) - 1 - number) % 3 == 0
+        # Twice, a long recording is searched widely, to mend large errors.
+        widely = number in (2, len(recipe.rounds) - 1)
         paths = model.align(aligner, strict=step.strict, near=None if widely else paths)
         advance(1)
     assert paths is not None

@@ -104,8 +104,7 @@ def grow_tree(
 ) -> Tree:
     """Splits greedily, up to `leaves` leaves, from each context's summed and whitened frames.
 
-    Questions come from the data. With `sound` among the `fields` there is one root, so that
-    different sounds can share a leaf; otherwise each state of each sound has its own.
+    Each state of each sound has its own root, and questions about `fields` come from the data.
     """
     asked = {
         Context._fields.index(name): np.unique(
@@ -115,13 +114,10 @@ def grow_tree(
     }
     members = defaultdict(list)
     for row, context in enumerate(contexts):
-        members[("", context.state) if "sound" in fields else context[:2]].append(row)
+        members[context[:2]].append(row)
     node_of = {key: node for node, key in enumerate(members)}
     states = range(max(context.state for context in contexts) + 1)
-    roots = {
-        c.sound: tuple(node_of["" if "sound" in fields else c.sound, state] for state in states)
-        for c in contexts
-    }
+    roots = {c.sound: tuple(node_of[c.sound, state] for state in states) for c in contexts}
     questions: dict[int, Question] = {}
     splits: list[tuple[float, int, int, NDArray[np.intp], NDArray[np.intp]]] = []
 

@@ -15,8 +15,11 @@ COMMANDS = (
     "prepare",
     "discover",
     "report",
+    "segment",
     "align",
     "measure",
+    "pronounce",
+    "transcribe",
     "score",
     "export",
 )

@@ -1,6 +1,6 @@
 """`unwritten discover`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,10 +16,11 @@ _ENTRIES_SHOWN = 10
 def command(
     corpus: shared.CorpusPath,
     work: shared.WorkOption,
-    method: Annotated[str, typer.Option(metavar="NAME", help="How to find words.")] = "ensemble",
-    units: Annotated[
-        int, typer.Option(metavar="N", help="How many phone-like units.")
-    ] = DEFAULT_UNITS,
+    method: Annotated[
+        Literal["ensemble", "collocations", "dpseg", "attention"],
+        typer.Option(help="How to find words. All but ensemble segment the units as text."),
+    ] = "ensemble",
+    units: shared.Units = DEFAULT_UNITS,
     translation: shared.Translation = None,
     channel: shared.Channel = None,
     features: shared.Features = "encoder",

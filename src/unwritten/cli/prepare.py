@@ -6,18 +6,14 @@ from typing import Annotated
 
 import typer
 
-from unwritten.cli.shared import CorpusPath, Force, Quiet, show_problems
+from unwritten.cli.shared import CorpusPath, Force, Profile, Quiet, SettingsFrom, show_problems
 
 
 def command(
     corpus: CorpusPath,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="Where to write.")],
-    work: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A project whose corpus.toml to follow.")
-    ] = None,
-    profile: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="An orthography profile (TSV).")
-    ] = None,
+    work: SettingsFrom = None,
+    profile: Profile = None,
     dev_share: Annotated[float, typer.Option(help="Share of each speaker's utterances.")] = 0.1,
     seed: Annotated[int, typer.Option(help="Another seed gives another split.")] = 0,
     escape: Annotated[

@@ -40,6 +40,11 @@ Model = Annotated[
     Path | None,
     typer.Option(metavar="WORK", help="Apply the model that this project holds, with no training."),
 ]
+Profile = Annotated[Path | None, typer.Option(metavar="FILE", help="An orthography profile (TSV).")]
+SettingsFrom = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="A project whose corpus.toml to follow.")
+]
+Units = Annotated[int, typer.Option(metavar="N", help="How many phone-like units.")]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print only problems and errors.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that are in the way.")]

@@ -7,7 +7,7 @@ import re
 import unicodedata
 import warnings
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -37,6 +37,8 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,.]\d{3})+")
 _EXPONENT = re.compile(r"\d+(\.\d+)?e[+-]?\d{1,2}", re.IGNORECASE)
 
 _Cells = tuple[int, list[str]]
+_Strength = Callable[[Sequence[str]], int]
+"""How much a row looks like the header; 0 is not at all."""
 
 
 class NotACorpusTableError(InputError):
@@ -150,10 +152,10 @@ def _swallows_rows(rows: list[_Cells]) -> bool:
     return any("\t" in cell and "\n" in cell for _, cells in rows for cell in cells)
 
 
-def _delimited_rows(text: str) -> list[_Cells]:
+def _delimited_rows(text: str, strength: _Strength) -> list[_Cells]:
     top = "\n".join(text[:20_000].splitlines()[:HEADER_WITHIN_ROWS])
     strengths = {
-        separator: max((_header_strength(cells) for _, cells in _split(top, separator)), default=0)
+        separator: max((strength(cells) for _, cells in _split(top, separator)), default=0)
         for separator in _SEPARATORS
     }
     separator = max(strengths, key=strengths.__getitem__)
@@ -201,18 +203,38 @@ def _sheets(path: Path) -> list[tuple[str, list[_Cells]]]:
         ) from error
 
 
+def _rows(path: Path, strength: _Strength) -> list[tuple[str, list[_Cells]]]:
+    if path.suffix.lower() in (".xlsx", ".xlsm"):
+        return _sheets(path)
+    try:
+        return [("", _delimited_rows(read_text(path), strength))]
+    except csv.Error as error:
+        raise InputError(
+            f'{path}: {error}. Look for a stray quotation mark: inside a cell it is typed "", '
+            "and the whole cell is quoted."
+        ) from error
+
+
+def read_column(path: Path, headings: Collection[str]) -> list[str]:
+    """The filled cells under the first of `headings`, in any table. Empty if there is none."""
+
+    def place(cells: Sequence[str]) -> int | None:
+        names = [cell.casefold() for cell in cells]
+        return next((names.index(heading) for heading in headings if heading in names), None)
+
+    found: list[str] = []
+    for _, rows in _rows(path, lambda cells: len(cells) * (place(cells) is not None)):
+        for top, (_, header) in enumerate(rows[:HEADER_WITHIN_ROWS]):
+            if (column := place(header)) is not None:
+                body = (cells for _, cells in rows[top + 1 :] if cells != header)
+                found += (as_typed(cell) for row in body for cell in row[column : column + 1])
+                break
+    return list(filter(None, found))
+
+
 def read_tables(path: Path) -> list[Table]:
     """Each sheet that has an `audio` column. Raises `InputError`."""
-    if path.suffix.lower() in (".xlsx", ".xlsm"):
-        sheets = _sheets(path)
-    else:
-        try:
-            sheets = [("", _delimited_rows(read_text(path)))]
-        except csv.Error as error:
-            raise InputError(
-                f'{path}: {error}. Look for a stray quotation mark: inside a cell it is typed "", '
-                "and the whole cell is quoted."
-            ) from error
+    sheets = _rows(path, _header_strength)
     tables = [table for name, rows in sheets if (table := _table(path, name, iter(rows)))]
     if not tables:
         refusal = NotACorpusTableError(

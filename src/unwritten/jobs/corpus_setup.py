@@ -1,11 +1,14 @@
 """Opens a corpus for a project, and keeps the project's corpus.toml up to date."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from unwritten.corpus import Corpus
 from unwritten.errors import InputError
 from unwritten.formats.read_corpus import Reading, read_in_detail
 from unwritten.formats.reading.files import SETTINGS_FILE
+from unwritten.formats.reading.languages import language_tag
 from unwritten.formats.reading.settings_draft import save_guesses
 
 
@@ -25,3 +28,20 @@ def open_in_detail(path: Path, work: Path, *, channel: int | None = None) -> Rea
     reading = read_in_detail(path, work, channel=channel)
     save_guesses(work / SETTINGS_FILE, reading.corpus, reading.findings)
     return reading
+
+
+def chosen_languages(
+    source: Path, translated_into: Iterable[Iterable[str]], asked: str | Sequence[str] | None
+) -> list[str]:
+    """Those asked for, or else all that any sentence is translated into, the most used first."""
+    present = Counter(tag for tags in translated_into for tag in tags)
+    if asked is None:
+        return [tag for tag, _ in present.most_common()]
+    names = [name.strip() for name in (asked.split(",") if isinstance(asked, str) else asked)]
+    tags = [n if n in present else language_tag(n) for n in names if n not in ("", "none")]
+    if missing := [tag for tag in tags if tag not in present]:
+        raise InputError(
+            f"{source} has no translations into {missing[0]!r}. "
+            f"Give --translation one of: {', '.join([*present, 'none'])}."
+        )
+    return list(dict.fromkeys(tags))

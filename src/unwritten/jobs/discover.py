@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -12,8 +12,7 @@ import numpy as np
 from unwritten.corpus import Corpus, Entry, Problem, Span, Tier
 from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS
 from unwritten.errors import InputError
-from unwritten.formats.reading.languages import language_tag
-from unwritten.jobs.corpus_setup import open_corpus
+from unwritten.jobs.corpus_setup import chosen_languages, open_corpus
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.report import write_report
@@ -27,11 +26,13 @@ from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
 from unwritten.speech.features import BASE_RATE
-from unwritten.speech.stretches import Stretch, Stretches, as_tier
+from unwritten.speech.stretches import Indices, Stretch, Stretches, as_tier
 from unwritten.units.hmm import MOST_UNITS, find_units
-from unwritten.words.from_speech import find_boundaries
+from unwritten.words import segmenters
+from unwritten.words.from_speech import Boundaries, find_boundaries
+from unwritten.words.from_units import boundaries_in_units
 
-METHODS = ("ensemble",)
+METHODS = ("ensemble", *segmenters.METHODS)
 LEAST_SPEECH_SECONDS = 30
 
 _SPEECH_SECONDS_A_UNIT = 0.5
@@ -62,7 +63,7 @@ def discover(
     corpus: Path | str,
     work: Path | str,
     *,
-    method: str = METHODS[0],
+    method: str | segmenters.Method = METHODS[0],
     units: int = DEFAULT_UNITS,
     translation: str | Sequence[str] | None = None,
     channel: int | None = None,
@@ -80,12 +81,17 @@ def discover(
     `translation` names the languages to gloss in; the default is all. `audio` and `anonymous`
     are the report's. Transcriptions are never looked at. Raises `InputError` on bad input.
     """
-    if method not in METHODS:
+    if isinstance(method, str) and method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
     if not 2 <= units <= MOST_UNITS:
         raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    languages = chosen_languages(given, translation)
+    languages = chosen_languages(
+        given.path, (u.translations for u in given.utterances), translation
+    )
+    segmenter = None if method == METHODS[0] else segmenters.choose_method(method)
+    if segmenter:
+        segmenter.check_translated(bool(languages))
     with Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         extractor = choose_extractor(features, encoder, device)
@@ -98,11 +104,17 @@ def discover(
         advance(1)
         speech = framing.frames(_without_transcriptions(stretches), projection, BASE_RATE)
         advance(1)
-        sounds = _find_sounds(speech, units, seed)
+        labels, sounds = _find_sounds(speech, units, seed)
         advance(1)
-        tokens = _find_words(speech, sounds, seed, jobs, progress)
+        if segmenter:
+            run = segmenters.Run(seed, jobs, device, progress("Finding word boundaries", 1))
+            boundaries = boundaries_in_units(speech, labels, languages, segmenter, run)
+        else:
+            boundaries = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
+        tokens = _group_words(speech, sounds, boundaries, jobs, progress)
         advance = progress("Making the lexicon and the report", 2)
         source = {"features": extractor.name, "projection": projection.version}
+        named = segmenter.name if segmenter else METHODS[0]
         with project.transaction():
             tokens = _with_lasting_ids(project, heard.corpus, tokens)
             words = as_tier([Stretch(token.utterance, token.span) for token in tokens])
@@ -113,7 +125,7 @@ def discover(
             for name, tier, made_by, settings in (
                 ("speech", as_tier(stretches), "silero", {}),
                 ("units", as_tier(sounds), "hmm", source | {"units": units}),
-                ("words", words, method, source),
+                ("words", words, named, source | (asdict(segmenter) if segmenter else {})),
                 ("glosses", glosses, "word-alignment", {"translation": languages}),
             ):
                 result = project.save_tier(
@@ -128,7 +140,7 @@ def discover(
                 inputs = [result]
             _save_lexicon(project, entries, words)
         advance(1)
-        report = write_report(project, audio=audio, anonymous=anonymous)
+        report = write_report(project, audio=audio, anonymous=anonymous, jobs=jobs)
         advance(1)
         return Discovery(
             project.folder,
@@ -147,21 +159,6 @@ def discover(
         )
 
 
-def chosen_languages(corpus: Corpus, translation: str | Sequence[str] | None) -> list[str]:
-    """Those asked for, or else all that the corpus has, the most used first."""
-    present = Counter(tag for utterance in corpus.utterances for tag in utterance.translations)
-    if translation is None:
-        return [tag for tag, _ in present.most_common()]
-    names = translation.split(",") if isinstance(translation, str) else translation
-    tags = [language_tag(name.strip()) or name for name in names if name not in ("", "none")]
-    if missing := [tag for tag in tags if tag not in present]:
-        raise InputError(
-            f"{corpus.path} has no translations into {missing[0]!r}. "
-            f"Give --translation one of: {', '.join([*present, 'none'])}."
-        )
-    return list(dict.fromkeys(tags))
-
-
 def _check_enough(corpus: Corpus, stretches: Sequence[Stretch], units: int) -> None:
     seconds = sum(span.duration for utterance, span in stretches if not utterance.overlapped)
     needed = max(LEAST_SPEECH_SECONDS, units * _SPEECH_SECONDS_A_UNIT)
@@ -178,20 +175,24 @@ def _without_transcriptions(stretches: Sequence[Stretch]) -> list[Stretch]:
     return [Stretch(replace(u, transcription=None), span) for u, span in stretches]
 
 
-def _find_sounds(speech: Stretches, count: int, seed: int) -> list[Stretch]:
+def _find_sounds(speech: Stretches, count: int, seed: int) -> tuple[Indices, list[Stretch]]:
     labels, fit, shifts = find_units(speech, speech.frames, count, seed=seed)
     starts = speech.changes(labels)
     confidence = np.add.reduceat(fit, starts) / np.diff(starts, append=len(fit))
     names = [f"u{label + 1}" for label in labels[starts].tolist()]
-    return speech.spans(starts, names, confidence, shifts[starts])
+    return labels, speech.spans(starts, names, confidence, shifts[starts])
 
 
-def _find_words(
-    speech: Stretches, sounds: Sequence[Stretch], seed: int, jobs: int | None, progress: Progress
+def _group_words(
+    speech: Stretches,
+    sounds: Sequence[Stretch],
+    boundaries: Boundaries,
+    jobs: int | None,
+    progress: Progress,
 ) -> list[Token]:
-    starts, confidence = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
+    starts, confidence = boundaries
     advance = progress("Grouping words", 1)
-    types = group_words(embed_words(speech.frames, starts), speech.trusted[starts], jobs=jobs)
+    types = group_words(embed_words(speech, starts), speech.trusted[starts], jobs=jobs)
     both_ends = np.sqrt(confidence * np.append(confidence[1:], 1))
     words = speech.spans(starts, list(map(str, types.labels.tolist())), both_ends)
     units = as_tier(sounds)

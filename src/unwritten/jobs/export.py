@@ -8,6 +8,7 @@ from pathlib import Path
 
 from unwritten.corpus import Corpus, Problem
 from unwritten.errors import InputError
+from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.writing import FORMATS
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
@@ -16,9 +17,7 @@ from unwritten.formats.writing.stamp import EditedError
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
 from unwritten.project import Project, Result
-
-_NOT_AMONG_INPUTS = ("flextext", "lift", "cldf")
-"""Formats that a corpus also holds, or that come with audio, and have no machine tiers to skip."""
+from unwritten.project.models import PRONUNCIATIONS, load_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +40,8 @@ def export(
 ) -> Exported:
     """Writes every tier of the project at `work`, or its lexicon, into the folder `output`.
 
-    `format` is `tsv`, `zerospeech`, `textgrid`, `eaf`, `flextext`, `lift` or `cldf`. `force`
+    `format` is `tsv`, `zerospeech`, `textgrid`, `eaf`, `flextext`, `lift`, `cldf` or
+    `mfa-dictionary`. `force`
     overwrites files that are in the way, but never an input or an edited ELAN or Praat export.
     `share` leaves out excluded spans, private tiers, speakers' names and local paths. `clips` is
     how many examples of each entry a LIFT or CLDF dictionary holds as audio.
@@ -55,23 +55,27 @@ def export(
         raise InputError(f"--clips is {clips}. Give 0 or more.")
     if folder.is_file():
         raise InputError(f"{output} is a file. Give a folder to export into.")
-    writer = import_module(f"unwritten.formats.writing.{format}")
+    writer = import_module(f"unwritten.formats.writing.{format.replace('-', '_')}")
     with open_project(work) as project:
         with project.transaction():  # A command running beside this one must not change half.
             corpus, results = project.corpus(), project.results()
             tiers = {name: project.tier(name) for name in project.tier_names()}
-            lexicon = project.lexicon()
+            lexicon, derived = project.lexicon(), project.model(PRONUNCIATIONS)
+            pronunciations = load_model(project, PRONUNCIATIONS, Pronunciations) if derived else {}
         if not results:
             raise InputError(f"{work} has no results. Run: unwritten discover CORPUS -o {work}")
-        among_inputs = _is_read_as_corpus(folder, corpus, project)
-        if among_inputs and format in _NOT_AMONG_INPUTS:
-            raise InputError(
-                f"{output} is in the corpus, where the next run would take these guesses and clips "
-                f"for your own work. Export outside it, or with: -o {Path(work, format)}"
-            )
         created = max(result.created for result in results)
         contents = Contents(
-            corpus, tiers, lexicon, project.uuid, created, folder, clips, progress=progress
+            corpus,
+            tiers,
+            lexicon,
+            project.uuid,
+            created,
+            folder,
+            clips,
+            None,
+            progress,
+            pronunciations,
         )
         rendered: Rendered = writer.render(for_sharing(contents) if share else contents)
         files = {folder / path: data for path, data in rendered.files.items()}

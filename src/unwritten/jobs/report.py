@@ -36,6 +36,7 @@ def write_report(
     audio: bool = True,
     anonymous: bool = False,
     force: bool = False,
+    jobs: int | None = None,
 ) -> Path:
     """As `report`, for a project that is open."""
     own = project.folder / REPORT
@@ -45,6 +46,6 @@ def write_report(
     findings = Findings(corpus, tiers, project.lexicon(), project.results())
     inputs = [corpus.path, *(s.path for r in corpus.recordings for s in r.sources)]
     check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)
-    clips = dict(cut_clips(corpus, wanted_clips(findings))) if audio else {}
+    clips = dict(cut_clips(corpus, wanted_clips(findings), jobs=jobs)) if audio else {}
     write_atomically(path, render(findings, clips, anonymous=anonymous).encode(errors="replace"))
     return path

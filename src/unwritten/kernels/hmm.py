@@ -117,7 +117,9 @@ def _viterbi(
     best, came_from = np.full(states, -np.inf), np.zeros(states, np.int32)
     reached, pending = np.empty(states, np.int32), np.empty(states, np.int32)
     waiting = np.zeros(states, np.bool_)
+    top = -np.inf
     for frame in range(frames + 1):
+        floor = top - beam if frame < frames else -np.inf
         reached_count = pending_count = position = 0
         if used + states > len(history):
             history, used = _pruned(history, used, live_node[:live_count], states)
@@ -131,7 +133,7 @@ def _viterbi(
                 score, node, waiting[state] = best[state], came_from[state], False
             for arc in range(first_arc[state], first_arc[state + 1]):
                 to = target[arc]
-                if score + weight[arc] > best[to]:
+                if score + weight[arc] > max(best[to], floor):
                     if best[to] == -np.inf:
                         reached[reached_count] = to
                         reached_count += 1

@@ -1,16 +1,13 @@
 """The one training loop for small networks."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from unwritten.parallel import job_count
 from unwritten.progress import Advance, ignore
-
-B = TypeVar("B")
 
 
 @contextmanager
@@ -28,24 +25,24 @@ def seeded(seed: int, jobs: int | None) -> Iterator[None]:
 
 def fit(
     network: nn.Module,
-    batches: Sequence[B],
-    loss: Callable[[B], Tensor],
+    loss: Callable[[], Tensor],
+    steps: int,
     *,
     rate: float,
     decay: float = 0.05,
     advance: Advance = ignore,
 ) -> None:
-    """One step for each batch, with a learning rate that rises briefly and then falls to zero."""
+    """`loss` is that of the next batch. The learning rate rises briefly, then falls to zero."""
     optimiser = torch.optim.AdamW(
         network.parameters(), rate, (0.9, 0.98), weight_decay=decay, fused=True
     )
     network.train()
-    for step, batch in enumerate(batches):
-        done = (step + 0.5) / len(batches)
+    for step in range(steps):
+        done = (step + 0.5) / steps
         optimiser.param_groups[0]["lr"] = rate * min(done / 0.05, 1, (1 - done) / 0.6)
         optimiser.zero_grad()
-        torch.autograd.backward(loss(batch))
+        torch.autograd.backward(loss())
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)
         optimiser.step()
-        advance(1 / len(batches))
+        advance(1 / steps)
     network.eval()

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from unwritten.kernels.groups import means_by_label, unit_length
 from unwritten.kernels.neighbours import nearest
 from unwritten.speech.spectra import Frames
-from unwritten.speech.stretches import Indices, Mask
+from unwritten.speech.stretches import Indices, Mask, Stretches
 
 _PARTS, _DIMENSIONS, _NEIGHBOURS, _BLOCK = 4, 64, 15, 50_000
 LIKENESS = 0.55
@@ -22,12 +22,13 @@ class Types(NamedTuple):
     """Each token's mean cosine to the others of its type; 0 where there are none."""
 
 
-def embed_words(frames: Frames, starts: Indices) -> Frames:
+def embed_words(speech: Stretches, starts: Indices) -> Frames:
     """A vector of unit length for each word: the mean frame of each quarter, side by side."""
+    frames = speech.frames
     lengths = np.diff(starts, append=len(frames))
     directions = unit_length(frames[:, :_DIMENSIONS])
     sums = np.zeros((len(frames) + 1, directions.shape[1]), np.float32)
-    np.cumsum(directions - directions.mean(axis=0), axis=0, out=sums[1:])
+    np.cumsum(directions - directions[speech.trusted].mean(axis=0), axis=0, out=sums[1:])
     parts = []
     for part in range(_PARTS):
         first = starts + lengths * part // _PARTS

@@ -5,8 +5,10 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein
+
 from unwritten.corpus import Entry, Example, Gloss, Span, Tier, Utterance
-from unwritten.lexicon.glossing import translation_words
+from unwritten.lexicon.links import translation_words
 
 EXAMPLES_KEPT = 8
 LEAST_SHOWN = 0.1
@@ -36,6 +38,12 @@ def _examples(tokens: Sequence[Token]) -> list[Token]:
     return [token for _, token in sorted(order, key=lambda pair: pair[0])][:EXAMPLES_KEPT]
 
 
+def _typical_form(tokens: Sequence[Token]) -> str:
+    """Of the clearest tokens' spellings, the one that is nearest to the rest."""
+    forms = [token.units.split() for token in sorted(tokens, key=_clarity, reverse=True)[:30]]
+    return " ".join(min(forms, key=lambda form: sum(Levenshtein.distance(form, f) for f in forms)))
+
+
 def _confidence(tokens: Sequence[Token], glosses: Sequence[Gloss]) -> float:
     """High for a type whose tokens are many, alike and long, and go with one translation word."""
     likeness = max(0.0, fmean(map(_clarity, tokens)))
@@ -60,7 +68,7 @@ def make_entries(tokens: Sequence[Token], glosses: Mapping[str, Sequence[Gloss]]
             entries.append(
                 Entry(
                     id_,
-                    examples[0].units,
+                    _typical_form(clean),
                     len(members),
                     len({token.utterance.speaker for token in members} - {None}),
                     _confidence(clean, own),

@@ -8,6 +8,9 @@ import numpy as np
 from unwritten.errors import InputError
 from unwritten.project.store import Project
 
+PRONUNCIATIONS = "pronunciations"
+"""The name under which `pronounce` keeps its dictionary."""
+
 T = TypeVar("T")
 
 
@@ -24,9 +27,18 @@ def _array(kind: type, value: Any) -> object:
     return np.frombuffer(data, dtype).reshape(shape).copy()
 
 
-def save_model(project: Project, name: str, model: object) -> None:
+def model_bytes(model: object) -> bytes:
     """`model` is made of dataclasses, named tuples, arrays and plain values."""
-    project.save_model(name, msgspec.msgpack.encode(model, enc_hook=_plain))
+    return msgspec.msgpack.encode(model, enc_hook=_plain)
+
+
+def read_model(data: bytes, kind: type[T]) -> T:
+    """Raises `msgspec.DecodeError` if `data` is something else."""
+    return msgspec.msgpack.decode(data, type=kind, dec_hook=_array)
+
+
+def save_model(project: Project, name: str, model: object) -> None:
+    project.save_model(name, model_bytes(model))
 
 
 def load_model(project: Project, name: str, kind: type[T]) -> T:
@@ -36,4 +48,4 @@ def load_model(project: Project, name: str, kind: type[T]) -> T:
             f"{project.folder} holds no model from {name}. "
             f"Train one with: unwritten {name} CORPUS -o {project.folder}"
         )
-    return msgspec.msgpack.decode(data, type=kind, dec_hook=_array)
+    return read_model(data, kind)

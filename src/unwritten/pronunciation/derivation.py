@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,7 @@ from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.graph import FIRST_SOUND, OTHER, PAUSE
 from unwritten.alignment.training import context_statistics, usable_emissions
 from unwritten.alignment.tying import Context, Tree, contexts_of, grow_tree
-from unwritten.corpus import Example
+from unwritten.corpus import Example, Span, Tier
 from unwritten.corpus.orthography import Orthography, normalise
 from unwritten.corpus.rules import Phone
 from unwritten.kernels.groups import sums_by_label
@@ -30,7 +31,8 @@ STEPS = 4
 """What `derive` advances by in all."""
 
 _NEIGHBOURS = ("left", "right", "second_left", "second_right")
-_FRAMES_A_UNIT, _FRAMES_A_STATE, _MOST_STATES, _ROUNDS = 30, 12, 1500, 2
+_LEAVES_A_UNIT, _FRAMES_A_LEAF = 5, 60
+_FRAMES_A_STATE, _MOST_STATES, _ROUNDS = 20, 1000, 2
 # A word's own tokens are weighed against its letters as if those had been heard this often.
 _TOKENS_OF_SPELLING = 2.0
 _VARIANT_TOKENS, _VARIANT_SHARE, _MOST_VARIANTS, _EXAMPLES = 3, 0.2, 3, 5
@@ -47,6 +49,13 @@ class DerivedUnit:
     """The clearest: a word, the unit's place, and the word's place."""
 
 
+class Derivation(NamedTuple):
+    speller: Speller
+    units: list[DerivedUnit]
+    tier: Tier
+    """The unit of each grapheme in the utterances that were learned from."""
+
+
 def _tie_units(aligner: Aligner, frames: Frames, emissions: Ints, count: int) -> Ints:
     """For each context number, its unit; pauses get the last class, and the rest -1."""
     contexts = aligner.contexts.all[::STATES]
@@ -54,16 +63,41 @@ def _tie_units(aligner: Aligner, frames: Frames, emissions: Ints, count: int) ->
     whole = np.where(
         emissions >= FIRST_SOUND, FIRST_SOUND + (emissions - FIRST_SOUND) // STATES, -1
     )
-    statistics = context_statistics(frames, whole, len(contexts))
+    sums, counts = context_statistics(frames, whole, len(contexts))
+    # Each letter has its own tree, so it is merging their leaves that lets letters share a unit.
     tree = grow_tree(
         contexts,
-        *statistics,
-        count,
-        least_frames=_FRAMES_A_UNIT,
-        fields=("sound", *_NEIGHBOURS[:2]),
+        sums,
+        counts,
+        _LEAVES_A_UNIT * count,
+        least_frames=_FRAMES_A_LEAF,
+        fields=_NEIGHBOURS,
     )
-    units = np.repeat([tree.leaf(context) for context in contexts], STATES)
-    return np.array([len(tree), -1, *units, -1], np.int32)
+    leaves = np.array([tree.leaf(context) for context in contexts])
+    merged = _merge(
+        sums_by_label(sums, leaves, len(tree)), np.bincount(leaves, counts, len(tree)), count
+    )
+    return np.array([merged.max() + 1, -1, *np.repeat(merged[leaves], STATES), -1], np.int32)
+
+
+def _merge(sums: Frames, counts: NDArray[np.number], wanted: int) -> NDArray[np.intp]:
+    """Joins the two groups that lose the least likelihood, until `wanted` are left."""
+    sizes, group = counts + 1e-3, np.arange(len(sums))
+    means, alive = sums / sizes[:, None], np.ones(len(sums), bool)
+
+    def costs(row: int) -> NDArray[np.float64]:
+        lost = ((means - means[row]) ** 2).sum(axis=1) * sizes * sizes[row] / (sizes + sizes[row])
+        return np.where(alive & (np.arange(len(sums)) != row), lost, np.inf)
+
+    table = np.array([costs(row) for row in range(len(sums))])
+    for _ in range(len(sums) - wanted):
+        kept, gone = divmod(int(table.argmin()), len(sums))
+        means[kept] = np.average(means[[kept, gone]], axis=0, weights=sizes[[kept, gone]])
+        sizes[kept] += sizes[gone]
+        group[group == gone], alive[gone] = kept, False
+        table[gone] = table[:, gone] = np.inf
+        table[kept] = table[:, kept] = costs(kept)
+    return np.unique(group, return_inverse=True)[1]
 
 
 def _kl_states(contexts: Sequence[Context], posteriors: Frames, emissions: Ints) -> Tree:
@@ -127,10 +161,10 @@ def _pronunciations(
 
 def _describe(
     aligner: Aligner, paths: Sequence[Path], emissions: Ints, unit_of: Ints, posteriors: Frames
-) -> list[DerivedUnit]:
+) -> tuple[list[DerivedUnit], Tier]:
     speech, count = aligner.speech, unit_of[PAUSE]
     letters: list[Counter[str]] = [Counter() for _ in range(count)]
-    candidates = defaultdict(list)
+    candidates, placed = defaultdict(list), []
 
     def place(number: int, first: int, last: int) -> Example:
         start, end = speech.times[first], speech.times[last - 1] + 1 / speech.rate
@@ -146,7 +180,9 @@ def _describe(
             unit = unit_of[emissions[first]]
             letters[unit][aligner.contexts.all[emissions[first] - FIRST_SOUND].sound] += 1
             # The clearest are sure throughout, and long enough to hear.
-            clarity = float(posteriors[first:last, unit].mean()) * min(last - first, 5)
+            sureness = round(float(posteriors[first:last, unit].mean()), 3)
+            clarity = sureness * min(last - first, 5)
+            placed.append((place(number, first, last), unit, sureness))
             candidates[unit].append((-clarity, number, word, first, last, rows.start, rows.stop))
     units, numbers = [], Counter[str]()
     for unit, graphemes in enumerate(letters):
@@ -165,7 +201,10 @@ def _describe(
                 clearest,
             )
         )
-    return units
+    tier = defaultdict(list)
+    for where, unit, sureness in placed:
+        tier[where.utterance].append(Span(where.start, where.end, units[unit].name, sureness))
+    return units, tier
 
 
 def derive(
@@ -179,7 +218,7 @@ def derive(
     jobs: int | None,
     device: str = "cpu",
     advance: Advance = ignore,
-) -> tuple[Speller, list[DerivedUnit]]:
+) -> Derivation:
     """Up to `count` units, from graphemes that `paths` aligns with `frames`, two states to each."""
     emissions = usable_emissions(aligner, paths)
     unit_of = _tie_units(aligner, frames, emissions, count)
@@ -190,7 +229,7 @@ def derive(
     advance(1)
     tree, paths = _train_kl_hmm(aligner, paths, posteriors, advance)
     emissions = usable_emissions(aligner, paths)
-    units = _describe(aligner, paths, emissions, unit_of, posteriors)
+    units, tier = _describe(aligner, paths, emissions, unit_of, posteriors)
     tokens, letters = defaultdict(list), {}
     for number, place, rows, states in _word_tokens(aligner, paths, emissions):
         word = aligner.scripts[number][place]
@@ -207,11 +246,15 @@ def derive(
         np.add.at(sums, leaves, np.mean(heard, axis=0) * len(heard) ** 0.5)
         np.add.at(visits, leaves, len(heard) ** 0.5)
     speller = Speller(
-        orthography, tuple(unit.name for unit in units), tree, (sums / np.maximum(visits, 1)).astype(np.float32), {}
+        orthography,
+        tuple(unit.name for unit in units),
+        tree,
+        (sums / np.maximum(visits, 1)).astype(np.float32),
+        {},
     )
     spoken = {
         key: _pronunciations(speller.expected_frames(letters[key]), heard, speller.units)
         for key, heard in tokens.items()
     }
     advance(1)
-    return replace(speller, heard=spoken), units
+    return Derivation(replace(speller, heard=spoken), units, tier)

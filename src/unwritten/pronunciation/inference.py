@@ -16,7 +16,9 @@ from unwritten.speech.spectra import Frames
 STATES = 2
 """For each grapheme."""
 
-_PENALTY, _FLOOR = 1.5, 1e-4
+_PENALTY, _FLOOR = 2.5, 1e-4
+# Alignment gives every state some time, whether or not anything is heard.
+_FORCED_FRAMES = 0.5
 
 
 def decode_units(expected: Frames, names: Sequence[str]) -> tuple[Phone, ...]:
@@ -25,7 +27,9 @@ def decode_units(expected: Frames, names: Sequence[str]) -> tuple[Phone, ...]:
     A state weighs as much as it lasts, so a letter that is hardly pronounced gets no unit.
     """
     frames = expected.sum(axis=1, keepdims=True)
-    scores = frames * np.log(expected / np.maximum(frames, 1e-6) + _FLOOR)
+    scores = np.maximum(0.05, frames - _FORCED_FRAMES) * np.log(
+        expected / np.maximum(frames, 1e-6) + _FLOOR
+    )
     graph = loop_graph(len(names), _PENALTY)
     path, _ = viterbi(graph, scores.astype(np.float32))
     return tuple(Phone(names[unit]) for unit, _ in groupby(graph.emission[path].tolist()))

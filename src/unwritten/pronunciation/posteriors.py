@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from unwritten.kernels.networks import fit, seeded
 from unwritten.speech.spectra import Frames
 
-_CONTEXT, _HIDDEN, _BATCH, _MOST_STEPS, _EPOCHS = (-2, 0, 2), 256, 256, 1500, 3
+_CONTEXT, _HIDDEN, _BATCH, _MOST_STEPS, _EPOCHS = (-2, 0, 2), 256, 256, 1000, 3
 
 
 def unit_posteriors(
@@ -30,6 +30,10 @@ def unit_posteriors(
         scores: Tensor = network(inputs[around].flatten(1))
         return scores
 
+    def loss() -> Tensor:
+        rows = known[torch.randint(len(known), (_BATCH,))]
+        return nn.functional.cross_entropy(logits(rows), targets[rows])
+
     with seeded(seed, jobs):
         network = nn.Sequential(
             nn.Linear(len(_CONTEXT) * frames.shape[1], _HIDDEN),
@@ -38,13 +42,7 @@ def unit_posteriors(
             nn.Linear(_HIDDEN, classes),
         ).to(device)
         steps = min(_MOST_STEPS, max(100, _EPOCHS * len(known) // _BATCH))
-        batches = known[torch.randint(len(known), (steps, _BATCH))].unbind()
-        fit(
-            network,
-            batches,
-            lambda rows: nn.functional.cross_entropy(logits(rows), targets[rows]),
-            rate=3e-3,
-        )
+        fit(network, loss, steps, rate=3e-3)
         with torch.inference_mode():
             blocks = torch.split(torch.arange(len(inputs)), 10_000)
             return torch.cat([logits(rows).softmax(1).cpu() for rows in blocks]).numpy()

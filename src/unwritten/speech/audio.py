@@ -77,7 +77,7 @@ def open_audio(path: Path) -> av.container.InputContainer:
     with _naming_the_cause():
         if path.stat().st_size == 0:
             raise UnusableAudioError("the file is empty")
-        container = av.open(str(path.absolute()), options=_LOCAL_ONLY, metadata_errors="replace")
+        container = av.open(str(path.absolute()), options=_LOCAL_ONLY)
     if not container.streams.audio or container.streams.audio[0].codec_context is None:
         container.close()
         raise UnusableAudioError("has no sound track that can be decoded")
@@ -89,7 +89,7 @@ def read_header(container: av.container.InputContainer) -> Header:
     seconds = container.duration / av.time_base if container.duration else None
     if stream.duration and stream.time_base:
         seconds = float(stream.duration * stream.time_base)
-    return Header(seconds, stream.rate, stream.channels)
+    return Header(seconds, stream.codec_context.rate, stream.codec_context.channels)
 
 
 def probe(path: Path) -> Header:

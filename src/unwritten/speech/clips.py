@@ -16,7 +16,9 @@ _FADE = RATE // 200
 _CODECS = {"wav": "pcm_s16le", "mp3": "libmp3lame"}
 
 
-def cut_clips(corpus: Corpus, examples: Iterable[Example]) -> Iterator[tuple[Example, Samples]]:
+def cut_clips(
+    corpus: Corpus, examples: Iterable[Example], *, jobs: int | None = None
+) -> Iterator[tuple[Example, Samples]]:
     """Each example's samples, recording by recording.
 
     Leaves out an example that touches excluded audio, or whose file has gone or has been edited
@@ -27,7 +29,7 @@ def cut_clips(corpus: Corpus, examples: Iterable[Example]) -> Iterator[tuple[Exa
     for example in dict.fromkeys(examples):
         wanted[recording_of.get(example.utterance)].append(example)
     recordings = [recording for recording in corpus.recordings if recording.id in wanted]
-    for clips in side_by_side(lambda r: _clips_of(r, wanted[r.id]), recordings, None):
+    for clips in side_by_side(lambda r: _clips_of(r, wanted[r.id]), recordings, jobs):
         yield from clips
 
 

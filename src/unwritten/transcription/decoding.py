@@ -14,7 +14,7 @@ from unwritten.speech.spectra import Frames
 BLANK, SPACE = 0, 1
 """The first two symbols. A sentence begins after a space and ends with one."""
 
-_ORDER, _DISCOUNT, _WEIGHT, _BONUS, _BEAM = 7, 0.85, 0.5, 0.8, 9.0
+_ORDER, _DISCOUNT, _WEIGHT, _BONUS, _BEAM = 7, 0.85, 0.6, 1.0, 11.0
 _MOST_CONTEXTS = 100_000
 
 Gram = tuple[int, ...]

@@ -1,6 +1,7 @@
 """A small recurrent network from frames to characters, trained by CTC."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -13,14 +14,17 @@ from unwritten.kernels.networks import fit
 from unwritten.progress import Advance
 from unwritten.speech.spectra import Frames
 
-_WIDTH, _MEMORY, _BATCH_FRAMES = 256, 160, 1600
-_RATE, _DECAY, _DROPOUT, _FEATURES_MASKED, _NOISE, _STRETCH = 3e-3, 0.1, 0.2, 0.15, 0.3, 0.12
+_WIDTH, _MEMORY = 256, 160
+_DECAY, _DROPOUT, _FEATURES_MASKED, _NOISE, _STRETCH = 0.1, 0.2, 0.15, 0.3, 0.12
+_SHARE_SPLICED, _SORTED_AT_ONCE = 0.7, 500
 
 
 class Sample(NamedTuple):
     frames: Frames
     symbols: NDArray[np.intp]
     """Counted from 1, since 0 is CTC's blank."""
+    cuts: NDArray[np.intp]
+    """For each space, its frame and its place among the symbols."""
 
 
 class Network(nn.Module):
@@ -71,30 +75,47 @@ def _varied(frames: Frames, random: np.random.Generator) -> Tensor:
     return torch.from_numpy(varied).float()
 
 
-def _batches(samples: Sequence[Sample], random: np.random.Generator) -> list[list[Sample]]:
-    """One pass, in batches of like length."""
-    lengths = np.array([len(sample.frames) for sample in samples])
-    order = np.argsort(lengths * random.uniform(0.85, 1.15, len(samples)))
-    groups = np.split(
-        order, np.flatnonzero(np.diff(np.cumsum(lengths[order]) // _BATCH_FRAMES)) + 1
-    )
-    return [[samples[index] for index in groups[n]] for n in random.permutation(len(groups))]
+def _spliced(head: Sample, tail: Sample, random: np.random.Generator) -> Sample:
+    """The first words of one and the last of another, so that no sentence is learned by heart."""
+    if not (len(head.cuts) and len(tail.cuts)) or random.random() > _SHARE_SPLICED:
+        return head
+    (end, last), (start, first) = random.choice(head.cuts), random.choice(tail.cuts)
+    frames = np.concatenate([head.frames[:end], tail.frames[start:]])
+    symbols = np.concatenate([head.symbols[:last], tail.symbols[first:]])
+    return Sample(frames, symbols, head.cuts[:0]) if len(frames) else head
+
+
+def _batches(
+    samples: Sequence[Sample], size: int, random: np.random.Generator
+) -> Iterator[list[Sample]]:
+    """Pass after pass, in batches of like length that hold about `size` frames."""
+    while True:
+        order = random.permutation(len(samples))
+        for some in np.array_split(order, 1 + len(order) // _SORTED_AT_ONCE):
+            mixed = [
+                _spliced(samples[a], samples[b], random)
+                for a, b in zip(some, np.roll(some, 1), strict=True)
+            ]
+            mixed.sort(key=lambda sample: len(sample.frames))
+            batch_of = np.cumsum([len(sample.frames) for sample in mixed]) // size
+            for batch in random.permutation(np.unique(batch_of)):
+                yield list(compress(mixed, batch_of == batch))
 
 
 def teach(
     network: Network,
     samples: Sequence[Sample],
     steps: int,
+    batch_frames: int,
+    rate: float,
     random: np.random.Generator,
     advance: Advance,
 ) -> None:
     """Advances by 1 in all."""
-    device = network.parts.device
-    batches: list[list[Sample]] = []
-    while len(batches) < steps:
-        batches += _batches(samples, random)
+    device, batches = network.parts.device, _batches(samples, batch_frames, random)
 
-    def loss(batch: list[Sample]) -> Tensor:
+    def loss() -> Tensor:
+        batch = next(batches)
         varied = [_varied(sample.frames, random) for sample in batch]
         frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).to(device)
         shape = (len(batch), 1, frames.shape[2])
@@ -110,7 +131,7 @@ def teach(
         )
         return total / len(targets)
 
-    fit(network, batches[:steps], loss, rate=_RATE, decay=_DECAY, advance=advance)
+    fit(network, loss, steps, rate=rate, decay=_DECAY, advance=advance)
 
 
 @torch.inference_mode()

@@ -55,7 +55,7 @@ def without_edge_effects(speech: Stretches) -> Frames:
 def _decode(scores: Frames, penalty: float, shortest: int) -> Indices:
     graph = loop_graph(scores.shape[1], penalty, shortest)
     # With units of one frame, no path that is a change of unit behind can win.
-    path, _ = viterbi(graph, scores, beam=penalty if shortest == 1 else np.inf)
+    path, _ = viterbi(graph, scores, beam=1.1 * penalty if shortest == 1 else np.inf)
     return graph.emission[path].astype(np.intp)
 
 

@@ -23,7 +23,7 @@ _SWEEPS, _LONGEST_WORD_UNITS = 30, 12
 # In seconds: words are seldom outside the first two, and never under the last.
 _SHORT_WORD, _LONG_WORD, _SHORTEST_WORD = 0.12, 0.5, 0.08
 # Speech is slow beside a pause, before it above all, so boundaries seldom lie that near to one.
-_AFTER_PAUSE, _BEFORE_PAUSE = 0.2, 0.33
+_AFTER_PAUSE, _BEFORE_PAUSE = 0.26, 0.33
 
 
 class Boundaries(NamedTuple):
@@ -55,27 +55,28 @@ def sampler_votes(speech: Stretches, labels: Indices, seed: tuple[int, ...]) -> 
         seed=seed,
         weights=_duration_weights(starts, len(labels), speech.rate),
         learn=speech.trusted[speech.offsets[:-1]],
-    )
+    )[0]
     return votes
 
 
-def _standard(curve: Curve) -> Curve:
-    return np.asarray((curve - curve.mean()) / (curve.std() + 1e-12))
+def _standard(curve: Curve, speech: Stretches) -> Curve:
+    trusted = curve[speech.trusted]
+    return np.asarray((curve - trusted.mean()) / (trusted.std() + 1e-12))
 
 
 def pick_boundaries(speech: Stretches, evidence: Curve, count: int) -> Boundaries:
     """The `count` strongest peaks within stretches, and the start of every stretch."""
     after = np.minimum(1, speech.since_start / (_AFTER_PAUSE * speech.rate))
     before = np.minimum(1, speech.until_end / (_BEFORE_PAUSE * speech.rate))
-    strength = np.maximum(0, _standard(evidence) + 1) * after * before**2
+    strength = np.maximum(0, _standard(evidence, speech) + 1) * after * before**2
     shortest = round(_SHORTEST_WORD * speech.rate)
     peaks, _ = find_peaks(strength, distance=shortest)
     peaks = peaks[np.minimum(speech.since_start[peaks], speech.until_end[peaks]) >= shortest]
-    ranks = rankdata(strength[peaks]) / (len(peaks) + 1)
-    chosen = np.argsort(-ranks, kind="stable")[:count]
-    starts = np.concatenate([speech.offsets[:-1], peaks[chosen]])
+    chosen = peaks[np.argsort(-strength[peaks], kind="stable")[:count]]
+    starts = np.concatenate([speech.offsets[:-1], chosen])
+    ranks = np.concatenate([np.ones(len(speech)), rankdata(strength[chosen]) / (len(chosen) + 1)])
     order = np.argsort(starts)
-    return Boundaries(starts[order], np.concatenate([np.ones(len(speech)), ranks[chosen]])[order])
+    return Boundaries(starts[order], ranks[order])
 
 
 def find_boundaries(
@@ -100,6 +101,6 @@ def find_boundaries(
     ballots = side_by_side(vote, INVENTORIES, jobs, advance)
     votes = gaussian_filter1d(np.mean(ballots, axis=0), 0.8)
     views = votes, predicted_from_sound(speech, votes), shared_with_matches(speech, votes, jobs)
-    evidence = np.sum([_standard(view) for view in views], axis=0)
+    evidence = np.sum([_standard(view, speech) for view in views], axis=0)
     advance(len(INVENTORIES) * 0.5)
     return pick_boundaries(speech, evidence, round(votes.sum()))

@@ -54,9 +54,8 @@ def wanted_clips(findings: Findings) -> Iterator[Example]:
     yield from islice(filter(None, chain.from_iterable(zip_longest(*examples))), CLIPS)
 
 
-def render(findings: Findings, clips: Mapping[Example, Samples], *, anonymous: bool) -> str:
-    """With no `clips` the page has no spectrogram either, since a voice can be rebuilt from one."""
-    corpus, lexicon = findings.corpus, findings.lexicon
+def templates() -> jinja2.Environment:
+    """Everything that is put into a page is escaped."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("unwritten.formats.report", "."),
         autoescape=True,
@@ -74,23 +73,33 @@ def render(findings: Findings, clips: Mapping[Example, Samples], *, anonymous: b
         "boxes": pictures.boxes,
         "ticks": pictures.ticks,
     }
-    return environment.get_template("page.html").render(
-        corpus=corpus,
-        tiers=findings.tiers,
-        results=findings.results,
-        lexicon=lexicon,
-        entries=lexicon[:LISTED_ENTRIES],
-        languages=list(dict.fromkeys(g.language for entry in lexicon for g in entry.glosses)),
-        utterances={utterance.id: utterance for utterance in corpus.utterances},
-        summary=summarise(corpus, findings.tiers, lexicon),
-        pictured=pictures.choose_pictured(corpus, findings.tiers["words"]),
-        clips=clips,
-        names=Names(corpus, anonymous),
-        playable_entries=PLAYABLE_ENTRIES,
-        glosses_each=GLOSSES_EACH,
-        listed_problems=LISTED_PROBLEMS,
-        listed_speakers=LISTED_SPEAKERS,
-        top_hertz=pictures.TOP_HERTZ,
+    return environment
+
+
+def render(findings: Findings, clips: Mapping[Example, Samples], *, anonymous: bool) -> str:
+    """With no `clips` the page has no spectrogram either, since a voice can be rebuilt from one."""
+    corpus, lexicon = findings.corpus, findings.lexicon
+    return (
+        templates()
+        .get_template("page.html")
+        .render(
+            corpus=corpus,
+            tiers=findings.tiers,
+            results=findings.results,
+            lexicon=lexicon,
+            entries=lexicon[:LISTED_ENTRIES],
+            languages=list(dict.fromkeys(g.language for entry in lexicon for g in entry.glosses)),
+            utterances={utterance.id: utterance for utterance in corpus.utterances},
+            summary=summarise(corpus, findings.tiers, lexicon),
+            pictured=pictures.choose_pictured(corpus, findings.tiers["words"]),
+            clips=clips,
+            names=Names(corpus, anonymous),
+            playable_entries=PLAYABLE_ENTRIES,
+            glosses_each=GLOSSES_EACH,
+            listed_problems=LISTED_PROBLEMS,
+            listed_speakers=LISTED_SPEAKERS,
+            top_hertz=pictures.TOP_HERTZ,
+        )
     )
 
 

@@ -1,5 +1,5 @@
 """Writers, one module a format. They make bytes, and `output` alone puts them on disk."""
 
-FORMATS = ("tsv", "zerospeech", "textgrid", "eaf", "flextext", "lift", "cldf")
+FORMATS = ("tsv", "zerospeech", "textgrid", "eaf", "flextext", "lift", "cldf", "mfa-dictionary")
 """Each is a module here, with `render(contents) -> Rendered`. One whose files the user goes on
 working in also has `check_replaceable(path)`, which refuses to let an edited one be overwritten."""

@@ -6,6 +6,7 @@ from pathlib import Path
 from uuid import UUID, uuid5
 
 from unwritten.corpus import Corpus, Entry, Problem, Tier, Utterance
+from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.writing.pseudonyms import Pseudonyms
 from unwritten.progress import Progress, silent
 
@@ -27,6 +28,7 @@ class Contents:
     pseudonyms: Pseudonyms | None = None
     """Set in an export for sharing, whose writers must hide names and paths in what they copy."""
     progress: Progress = silent
+    pronunciations: Pronunciations = field(default_factory=dict)
 
     def guid(self, *names: str) -> str:
         """The same for the same names in every export of the project."""

@@ -1,0 +1,187 @@
+"""`pronounce`: phone-like units and a pronunciation dictionary, from audio and spelling alone."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from unwritten.alignment.script import Pronouncer
+from unwritten.corpus import Corpus, Problem, Utterance
+from unwritten.corpus.orthography import normalise
+from unwritten.defaults import DEFAULT_DERIVED_UNITS, DEFAULT_ENCODER
+from unwritten.errors import InputError
+from unwritten.formats.dictionary import Pronunciations
+from unwritten.formats.report.listing import listing_bytes
+from unwritten.formats.text import read_text
+from unwritten.formats.writing.tsv import table_bytes
+from unwritten.jobs import aligning
+from unwritten.jobs.corpus_setup import open_corpus
+from unwritten.jobs.framing import Framing
+from unwritten.jobs.listening import Heard, choose_extractor, listen
+from unwritten.jobs.results import save_files, save_tiers
+from unwritten.jobs.sync import follow_corpus, register
+from unwritten.parallel import one_thread_each
+from unwritten.progress import Progress, silent
+from unwritten.project import Project
+from unwritten.project.cache import Cache
+from unwritten.project.models import PRONUNCIATIONS, save_model
+from unwritten.pronunciation.derivation import STEPS, Derivation, DerivedUnit, derive
+from unwritten.speech.audio import RATE
+from unwritten.speech.clips import cut_clips
+from unwritten.speech.encoder import torch_device
+from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
+from unwritten.units.hmm import MOST_UNITS
+
+PAGE, TABLE = "derived-units.html", "pronunciations.tsv"
+
+
+@dataclass(frozen=True, slots=True)
+class Pronounced:
+    """What a run found. The project at `work` also holds it, as a page and a table."""
+
+    work: Path
+    units: tuple[DerivedUnit, ...]
+    dictionary: Pronunciations
+    unheard: int
+    """How many of its words were pronounced from their spelling alone."""
+    problems: tuple[Problem, ...]
+
+
+def pronounce(
+    corpus: Path | str,
+    work: Path | str,
+    *,
+    units: int = DEFAULT_DERIVED_UNITS,
+    words: Path | str | None = None,
+    channel: int | None = None,
+    features: Literal["encoder", "mfcc"] = "encoder",
+    encoder: str = DEFAULT_ENCODER,
+    seed: int = 0,
+    jobs: int | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Pronounced:
+    """Derives up to `units` units, and pronounces the corpus's words and those of its lexicon.
+
+    `words` is a text file with more words to pronounce. Raises `InputError` on bad input.
+    """
+    if not 2 <= units <= MOST_UNITS:
+        raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
+    given = open_corpus(Path(corpus), Path(work), channel=channel)
+    part, spelling = aligning.transcribed_part(given), given.orthography
+    reader = Pronouncer(spelling)
+    texts = [u.transcription or "" for u in given.utterances]
+    texts += [word.form for word in given.known_words if not word.is_bound]
+    texts += [read_text(Path(words))] if words else []
+    wanted = {
+        normalise(w.text, spelling) for text in texts for w in reader.script(text) if w.variants
+    }
+    with Project(work, create=True) as project, one_thread_each():
+        follow_corpus(project, given)
+        extractor = choose_extractor(features, encoder, device)
+        heard = listen(
+            part, Cache(project.folder), [extractor, Cepstra()], jobs=jobs, progress=progress
+        )
+        aligning.check_enough_transcribed(heard)
+        utterances = [u for u in heard.corpus.utterances if u.transcription]
+        found = derive_from(
+            heard,
+            extractor,
+            utterances,
+            units,
+            seed=seed,
+            jobs=jobs,
+            device=device,
+            progress=progress,
+        )
+        dictionary = found.speller.dictionary(wanted)
+        rows = (
+            (
+                word,
+                " ".join(phone.sound for phone in phones),
+                "yes" if word in found.speller.heard else "no",
+            )
+            for word, variants in dictionary.items()
+            for phones in variants
+        )
+        files = {
+            TABLE: table_bytes(("word", "units", "heard"), rows),
+            PAGE: _page(heard.corpus, found.units, jobs),
+        }
+        settings = {"features": extractor.name, "units": units}
+        with project.transaction():
+            register(project, heard.corpus)
+            tiers = {"derived-units": found.tier}
+            save_tiers(project, given, tiers, method="kl-hmm", settings=settings, seed=seed)
+            save_model(project, "pronounce", found.speller)
+            save_model(project, PRONUNCIATIONS, dictionary)
+            save_files(project, files)
+    problems = list(heard.corpus.problems)
+    if left := sorted(wanted - dictionary.keys()):
+        message = f"no letter of these words was ever heard: {', '.join(left[:20])}"
+        problems.append(Problem(str(given.path), message))
+    unheard = len(dictionary.keys() - found.speller.heard.keys())
+    return Pronounced(Path(work), tuple(found.units), dictionary, unheard, tuple(problems))
+
+
+def derive_from(
+    heard: Heard,
+    extractor: Extractor,
+    utterances: Sequence[Utterance],
+    units: int,
+    *,
+    seed: int = 0,
+    jobs: int | None = None,
+    device: str = "cpu",
+    progress: Progress = silent,
+) -> Derivation:
+    """Learns from the transcriptions of `utterances` alone."""
+    spelling = heard.corpus.orthography
+    reader = Pronouncer(spelling)
+    scripts = [reader.script(utterance.transcription or "") for utterance in utterances]
+    start = aligning.run_aligner(
+        heard, extractor, utterances, scripts, "shared", jobs=jobs, progress=progress
+    )
+    advance, framing = (
+        progress("Deriving units and pronunciations", STEPS),
+        Framing(heard, extractor),
+    )
+    frames = framing.frames(aligning.whole(utterances), framing.fit_projection(), BASE_RATE).frames
+    return derive(
+        start.aligner,
+        start.paths,
+        frames,
+        spelling,
+        units,
+        seed=seed,
+        jobs=jobs,
+        device=torch_device(device),
+        advance=advance,
+    )
+
+
+def _page(corpus: Corpus, units: Sequence[DerivedUnit], jobs: int | None) -> bytes:
+    places = (place for unit in units for _, *both in unit.examples for place in both)
+    clips, gap = dict(cut_clips(corpus, places, jobs=jobs)), np.zeros(RATE // 3, np.float32)
+    rows = [
+        (
+            (
+                unit.name,
+                unit.tokens,
+                ", ".join(f"{letters} {n / unit.tokens:.0%}" for letters, n in unit.graphemes[:4]),
+            ),
+            [
+                (word, np.concatenate([clips[alone], gap, clips[within]]))
+                for word, alone, within in unit.examples
+                if alone in clips and within in clips
+            ],
+        )
+        for unit in sorted(units, key=lambda unit: unit.name)
+    ]
+    introduction = (
+        "Each unit is named after the letter that it most often stands for. A clip plays the unit "
+        "alone, and then the word that it comes from."
+    )
+    return listing_bytes("Derived units", introduction, ("Unit", "Tokens", "Letters"), rows)

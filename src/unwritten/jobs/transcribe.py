@@ -1,0 +1,310 @@
+"""`transcribe`: drafts, learned from the utterances that the user has written down."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import compress, pairwise
+from math import ceil
+from pathlib import Path
+from statistics import fmean
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from unwritten.alignment.readout import Aligned
+from unwritten.alignment.script import Pronouncer, Script, ScriptWord
+from unwritten.alignment.training import fit_to_learn_from
+from unwritten.corpus import Corpus, Problem, Tier, Utterance
+from unwritten.corpus.characters import composed
+from unwritten.corpus.orthography import Orthography
+from unwritten.defaults import DEFAULT_ENCODER
+from unwritten.errors import InputError
+from unwritten.formats.report.listing import listing_bytes
+from unwritten.formats.writing.tsv import table_bytes
+from unwritten.jobs import aligning
+from unwritten.jobs.corpus_setup import open_corpus
+from unwritten.jobs.framing import Framing
+from unwritten.jobs.listening import Heard, choose_extractor, listen
+from unwritten.jobs.results import save_files, save_tiers
+from unwritten.jobs.sync import follow_corpus, open_project, register
+from unwritten.lexicon.candidates import Candidate, new_words
+from unwritten.parallel import one_thread_each
+from unwritten.progress import Progress, silent
+from unwritten.project import Project
+from unwritten.project.cache import Cache
+from unwritten.project.models import load_model, save_model
+from unwritten.scoring.characters import ErrorRates, error_rates
+from unwritten.speech.acoustics import Melody
+from unwritten.speech.clips import cut_clips
+from unwritten.speech.encoder import torch_device
+from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
+from unwritten.speech.projection import Projection
+from unwritten.speech.spectra import Frames
+from unwritten.transcription.transcriber import Spoken, Transcriber, characters, train_transcriber
+
+DRAFTS, CANDIDATES, PAGE = "drafts.tsv", "candidates.tsv", "candidates.html"
+LEAST_SECONDS, LEAST_SENTENCES = 60, 5
+
+_DIMENSIONS, _MARGIN_FRAMES, _UTTERANCES_AT_ONCE = 256, 5, 500
+_SHARE_HELD_OUT, _MOST_HELD_OUT, _CANDIDATES_WITH_CLIPS = 0.1, 200, 200
+
+
+@dataclass(frozen=True, slots=True)
+class Drafted:
+    """What a run did. The tier `transcription` in the project at `work` has the words' times."""
+
+    work: Path
+    drafts: dict[str, str]
+    """By utterance."""
+    held_out: ErrorRates
+    """On the user's own transcriptions, before the model had seen them."""
+    candidates: tuple[Candidate, ...]
+    problems: tuple[Problem, ...]
+
+
+@dataclass(frozen=True)
+class _Ears:
+    sound: Projection
+    melody: Projection
+
+
+@dataclass(frozen=True)
+class _Saved:
+    ears: _Ears
+    transcriber: Transcriber
+    aligner: aligning.TrainedAligner
+    orthography: Orthography
+    held_out: ErrorRates
+
+
+class _Run(NamedTuple):
+    heard: Heard
+    extractor: Extractor
+    seed: int
+    jobs: int | None
+    device: str
+    progress: Progress
+
+    def align(
+        self,
+        utterances: Sequence[Utterance],
+        scripts: Sequence[Script],
+        using: str | aligning.TrainedAligner,
+    ) -> aligning.Alignment:
+        return aligning.run_aligner(
+            self.heard,
+            self.extractor,
+            utterances,
+            scripts,
+            using,
+            jobs=self.jobs,
+            progress=self.progress,
+        )
+
+
+def transcribe(
+    corpus: Path | str,
+    work: Path | str,
+    *,
+    model: Path | str | None = None,
+    channel: int | None = None,
+    features: Literal["encoder", "mfcc"] = "encoder",
+    encoder: str = DEFAULT_ENCODER,
+    seed: int = 0,
+    jobs: int | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Drafted:
+    """Drafts each utterance that has no transcription, and lists words that the lexicon lacks.
+
+    `model` is a project whose transcriber is applied, with no training. Raises `InputError`.
+    """
+    given = open_corpus(Path(corpus), Path(work), channel=channel)
+    if model is None:
+        aligning.transcribed_part(given)
+    with Project(work, create=True) as project, one_thread_each():
+        follow_corpus(project, given)
+        extractor, saved = choose_extractor(features, encoder, device), None
+        if model is not None:
+            with open_project(model) as other:
+                saved = load_model(other, "transcribe", _Saved)
+            aligning.check_same_features(saved.aligner.features, extractor)
+        kinds: list[Extractor] = [extractor, Cepstra(), Melody()]
+        heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
+        run = _Run(heard, extractor, seed, jobs, torch_device(device), progress)
+        if saved is None:
+            aligning.check_enough_transcribed(heard, LEAST_SECONDS)
+        reader, aligned = Pronouncer(saved.orthography if saved else given.orthography), []
+        if written := [u for u in heard.corpus.utterances if u.transcription]:
+            scripts = [reader.script(u.transcription or "") for u in written]
+            alignment = run.align(written, scripts, saved.aligner if saved else "shared")
+            aligned = alignment.read()
+            saved = saved or _learn(run, alignment, aligned)
+        assert saved is not None
+        tier = _draft(run, saved, [u for u in heard.corpus.utterances if not u.transcription])
+        typed = {one.utterance.id: [w.span for w in one.words if w.phones] for one in aligned}
+        candidates = new_words(typed, tier, given.known_words, saved.orthography)
+        drafts = {id_: " ".join(span.label for span in spans) for id_, spans in tier.items()}
+        files = _files(heard.corpus, tier, drafts, candidates, jobs)
+        settings = {
+            "features": extractor.name,
+            "projection": saved.ears.sound.version,
+            "held-out character error": round(saved.held_out.characters, 1),
+        }
+        with project.transaction():
+            register(project, heard.corpus)
+            save_tiers(
+                project, given, {"transcription": tier}, method="ctc", settings=settings, seed=seed
+            )
+            save_model(project, "transcribe", saved)
+            save_files(project, files)
+    return Drafted(Path(work), drafts, saved.held_out, tuple(candidates), heard.corpus.problems)
+
+
+def _frames(
+    run: _Run, ears: _Ears, utterances: Sequence[Utterance]
+) -> Iterator[tuple[Frames, NDArray[np.float64]]]:
+    """For each utterance, the frames from its first speech to its last, and their times."""
+    sound, melody = Framing(run.heard, run.extractor), Framing(run.heard, Melody())
+    for first in range(0, len(utterances), _UTTERANCES_AT_ONCE):
+        stretches = aligning.whole(utterances[first : first + _UTTERANCES_AT_ONCE])
+        speech = sound.frames(stretches, ears.sound, BASE_RATE)
+        both = np.hstack([speech.frames, melody.frames(stretches, ears.melody, BASE_RATE).frames])
+        for number in range(len(speech)):
+            rows = speech.rows(number)
+            spoken = np.flatnonzero(speech.in_speech[rows])
+            kept = (
+                slice(max(0, spoken[0] - _MARGIN_FRAMES), spoken[-1] + _MARGIN_FRAMES + 1)
+                if len(spoken)
+                else slice(0)
+            )
+            yield both[rows][kept].copy(), speech.times[rows][kept]
+
+
+def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned]) -> _Saved:
+    """Trains without some sentences, measures the error on those, and then finishes on all."""
+    spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor)
+    sound = framing.fit_projection(_DIMENSIONS)
+    some = aligning.whole([one.utterance for one in aligned[:_UTTERANCES_AT_ONCE]])
+    spread = framing.frames(some, sound, BASE_RATE).frames.std()
+    ears = _Ears(
+        replace(sound, components=sound.components / spread),
+        Framing(run.heard, Melody()).standardisation(),
+    )
+    fits = fit_to_learn_from(alignment.aligner, alignment.paths)
+    spoken: list[Spoken] = []
+    useful: list[bool] = []
+    frames = _frames(run, ears, [one.utterance for one in aligned])
+    for one, fit, (block, times) in zip(aligned, fits, frames, strict=True):
+        words = [word.span for word in one.words if word.phones]
+        if words and len(block) and not one.utterance.overlapped:
+            texts = [
+                composed(w.label if spelling.case_sensitive else w.label.lower()) for w in words
+            ]
+            starts = np.searchsorted(times, [(a.end + b.start) / 2 for a, b in pairwise(words)])
+            spoken += Spoken(block, texts, starts.tolist()).pieces()
+            useful += [fit] * (len(spoken) - len(useful))
+    sentences = sorted({tuple(one.words) for one in spoken})
+    if len(sentences) < LEAST_SENTENCES:
+        raise InputError(
+            f"{run.heard.corpus.path} has {len(sentences)} different transcribed sentences, and "
+            f"training takes {LEAST_SENTENCES} at the least; 200 do well. Transcribe more."
+        )
+    count = min(_MOST_HELD_OUT, ceil(_SHARE_HELD_OUT * len(sentences)))
+    withheld = {
+        sentences[n] for n in np.random.default_rng(run.seed).permutation(len(sentences))[:count]
+    }
+    testing = [one for one in spoken if tuple(one.words) in withheld]
+    everything = list(compress(spoken, useful))
+    advance = run.progress("Learning to transcribe", 1.15)
+    training = partial(train_transcriber, seed=run.seed, jobs=run.jobs, device=run.device)
+    first = training(
+        [one for one in everything if tuple(one.words) not in withheld],
+        characters(everything),
+        advance=advance,
+    )
+    drafts = first.draft([one.frames for one in testing], jobs=run.jobs, device=run.device)
+    pairs = (
+        (" ".join(w.text for w in draft), " ".join(one.words))
+        for draft, one in zip(drafts, testing, strict=True)
+    )
+    final = training(everything, first, advance=lambda amount: advance(0.15 * amount))
+    return _Saved(ears, final, alignment.trained, spelling, error_rates(pairs, spelling))
+
+
+def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
+    """The network finds the words, and the aligner their times."""
+    frames = [block for block, _ in _frames(run, saved.ears, utterances)]
+    advance = run.progress("Drafting", len(frames))
+    drafts = saved.transcriber.draft(frames, jobs=run.jobs, device=run.device, advance=advance)
+    if not (found := [(u, draft) for u, draft in zip(utterances, drafts, strict=True) if draft]):
+        return {}
+    reader = Pronouncer(saved.orthography)
+    scripts = [tuple(ScriptWord(w.text, reader.plain(w.text)) for w in draft) for _, draft in found]
+    aligned = run.align([utterance for utterance, _ in found], scripts, saved.aligner).read()
+    return {
+        utterance.id: [
+            timed.span._replace(confidence=word.confidence)
+            for timed, word in zip(one.words, draft, strict=True)
+        ]
+        for (utterance, draft), one in zip(found, aligned, strict=True)
+    }
+
+
+def _files(
+    corpus: Corpus,
+    tier: Tier,
+    drafts: dict[str, str],
+    candidates: Sequence[Candidate],
+    jobs: int | None,
+) -> dict[str, bytes]:
+    # No column is named `audio` or `transcription`, so that this can never pass for a corpus.
+    lines = (
+        (
+            u.id,
+            u.recording,
+            u.start,
+            u.end,
+            drafts[u.id],
+            round(fmean(s.confidence or 0 for s in tier[u.id]), 3),
+        )
+        for u in corpus.utterances
+        if u.id in drafts
+    )
+    words = (
+        (
+            c.word,
+            c.transcribed,
+            c.drafted,
+            c.score,
+            "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in c.examples),
+        )
+        for c in candidates
+    )
+    # A word that only drafts have is news; the user has seen the others.
+    news = [candidate for candidate in candidates if not candidate.transcribed]
+    chosen = dict.fromkeys(
+        [*candidates[:_CANDIDATES_WITH_CLIPS], *news[: _CANDIDATES_WITH_CLIPS // 2]]
+    )
+    clips = dict(cut_clips(corpus, (e for c in chosen for e in c.examples[:2]), jobs=jobs))
+    rows = [
+        (
+            (c.word, c.transcribed, c.drafted),
+            [(str(n), clips[e]) for n, e in enumerate(c.examples[:2], 1) if e in clips],
+        )
+        for c in chosen
+    ]
+    introduction = (
+        f"Words that your dictionary lacks, the best attested first; {CANDIDATES} has all "
+        f"{len(candidates):,}. A word that occurs only in drafts is a machine's guess."
+    )
+    return {
+        DRAFTS: table_bytes(
+            ("utterance", "recording", "start", "end", "draft", "confidence"), lines
+        ),
+        CANDIDATES: table_bytes(("word", "transcribed", "drafted", "score", "examples"), words),
+        PAGE: listing_bytes(
+            "Candidate words", introduction, ("Word", "Transcribed", "Drafted"), rows
+        ),
+    }
