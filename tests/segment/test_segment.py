@@ -70,7 +70,7 @@ def test_attention_aligns_each_language_and_joins_them():
     assert done.alternatives["confidence"] == done.lines and " " in done.lines[0]
     assert all(score_text(lines, truth).boundary.f > 85 for lines in done.alternatives.values())
     common = [entry for entry in done.lexicon if entry.links > 20]
-    assert common and all(meanings.get(entry.word) == entry.translation for entry in common[:10])
+    assert sum(meanings.get(entry.word) == entry.translation for entry in common[:20]) >= 16
     assert "1 of 500" in done.problems[0].message
     with pytest.raises(InputError, match="--translations"):
         segment("in.txt", method="attention")

@@ -61,7 +61,7 @@ def test_no_imperfect_transcript_stops_the_batch_or_vanishes(study):
     ).name
     reasons = {doubt.utterance: "; ".join(doubt.reasons) for doubt in study.run(align).doubts}
     words = study.tier("aligned-words")
-    assert len(reasons) == len(rows)
+    assert reasons.keys() == {row["id"] for row in rows}
     assert words["s001"][1].overlap(WORDS["s001"][1]) > 0.6 * WORDS["s001"][1].duration
     assert "no letters" in reasons["s001"] and [s.label for s in words["s002"]] == ["1984"]
     assert "no words" in reasons["s003"]

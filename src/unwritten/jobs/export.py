@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
-from unwritten.corpus import Corpus, Problem
+from unwritten.corpus import Problem
 from unwritten.errors import InputError
 from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.writing import FORMATS
@@ -14,9 +14,10 @@ from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.formats.writing.share import for_sharing
 from unwritten.formats.writing.stamp import EditedError
+from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
-from unwritten.project import Project, Result
+from unwritten.project import Result
 from unwritten.project.models import PRONUNCIATIONS, load_model
 
 
@@ -82,17 +83,15 @@ def export(
         record = f"export {format} {folder}"
         last = _still_as_written(project.fact(record, dict[str, str]) or {})
         strange = [path for path in files if path not in last and path.exists()]
-        named = list(_named_inputs(corpus))
-        # Any file in the corpus may be an input: a table, a text, the user's dictionary.
-        unnamed = [path for path in strange if _is_read_as_corpus(path, corpus, project)]
-        check_outputs(files, force=force, inputs=named + unnamed)
+        inputs = input_files(corpus, project.folder, strange)
+        check_outputs(files, force=force, inputs=inputs)
         if hasattr(writer, "check_replaceable"):
             _refuse_edited(strange, writer.check_replaceable)
         for path, data in files.items():
             write_atomically(path, data)
         if force:
             # What is left of the last export may hold names or audio that this one leaves out.
-            _remove(last.keys() - files.keys(), unless=named)
+            _remove(last.keys() - files.keys(), unless=inputs)
         last |= {path: _digest(data) for path, data in files.items()}
         project.set_fact(record, {str(path): last[path] for path in last if path.exists()})
     return Exported(tuple(files), (*_stale_tiers(work, results), *rendered.problems))
@@ -109,20 +108,6 @@ def _still_as_written(digests: Mapping[str, str]) -> dict[Path, str]:
         for name, digest in digests.items()
         if (path := Path(name)).is_file() and _digest(path.read_bytes()) == digest
     }
-
-
-def _named_inputs(corpus: Corpus) -> Iterator[Path]:
-    yield corpus.path
-    yield from corpus.withheld
-    for recording in corpus.recordings:
-        yield recording.path
-        yield from (source.path for source in recording.sources)
-
-
-def _is_read_as_corpus(path: Path, corpus: Corpus, project: Project) -> bool:
-    """Whether `path` is in the corpus folder. A project folder inside that is never read."""
-    root, work = corpus.path.resolve(), project.folder.resolve()
-    return path.is_relative_to(root) and not (root in work.parents and path.is_relative_to(work))
 
 
 def _refuse_edited(paths: Iterable[Path], check_replaceable: Callable[[Path], None]) -> None:

@@ -17,6 +17,7 @@ from unwritten.errors import InputError
 from unwritten.formats.reading.settings import read_settings
 from unwritten.formats.writing.output import write_files
 from unwritten.formats.writing.tsv import Cell, table_bytes
+from unwritten.jobs.inputs import input_files
 from unwritten.jobs.results import save_files
 from unwritten.jobs.sync import open_project
 from unwritten.parallel import side_by_side
@@ -124,8 +125,7 @@ def measure(
         if output is None:
             save_files(project, {TABLE: table})
         else:
-            inputs = [corpus.path, *(r.path for r in corpus.recordings)]
-            inputs += (source.path for r in corpus.recordings for source in r.sources)
+            inputs = input_files(corpus, project.folder, [Path(output)])
             write_files({Path(output): table}, force=force, inputs=inputs)
     return Measurements(Path(output or Path(work, TABLE)), len(rows), voices, tuple(problems))
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from unwritten.errors import InputError
 from unwritten.formats.report.page import TIERS, Findings, render, wanted_clips
 from unwritten.formats.writing.output import check_outputs, write_atomically
+from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
 from unwritten.project.store import REPORT, Project
 from unwritten.speech.clips import cut_clips
@@ -44,7 +45,7 @@ def write_report(
     corpus = project.corpus()
     tiers = {name: project.tier(name) for name in TIERS}
     findings = Findings(corpus, tiers, project.lexicon(), project.results())
-    inputs = [corpus.path, *(s.path for r in corpus.recordings for s in r.sources)]
+    inputs = input_files(corpus, project.folder)
     check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)
     clips = dict(cut_clips(corpus, wanted_clips(findings), jobs=jobs)) if audio else {}
     write_atomically(path, render(findings, clips, anonymous=anonymous).encode(errors="replace"))

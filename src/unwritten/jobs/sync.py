@@ -94,16 +94,25 @@ def register(project: Project, corpus: Corpus) -> None:
                 raise _other_corpus(project, f"a recording {old.id} ({old.path})")
             outdated.append(old.id)
     project.remove_recordings(outdated)
-    ids = {utterance.id for utterance in corpus.utterances}
-    for utterance in project.utterances():
-        if utterance.id in ids and utterance.recording not in by_id:
-            if any(r.id == utterance.recording and r.path.exists() for r in project.recordings()):
-                raise _other_corpus(project, f"an utterance {utterance.id} ({utterance.recording})")
-            project.remove_recordings([utterance.recording or ""])
+    _release_ids(project, corpus)
     project.save_corpus(corpus)
     # Features of a file as it was before an edit would be out of the reach of a later exclusion.
     gone = before - {recording.fingerprint for recording in project.recordings()}
     Cache(project.folder).purge([sound for sound in gone if sound])
+
+
+def _release_ids(project: Project, corpus: Corpus) -> None:
+    """Forgets utterances whose ids the corpus now gives to other audio, as an edited table may."""
+    ids, covered = {u.id for u in corpus.utterances}, {r.id for r in corpus.recordings}
+    elsewhere = {r.id: r.path for r in project.recordings() if r.id not in covered}
+    moved = [u for u in project.utterances() if u.id in ids and u.recording in elsewhere]
+    if moved and project.header().path != corpus.path:
+        for u in moved:
+            if elsewhere[u.recording or ""].exists():
+                raise _other_corpus(project, f"an utterance {u.id} ({u.recording})")
+    project.remove_utterances([u.id for u in moved])
+    used = {u.recording for u in project.utterances()}
+    project.remove_recordings({u.recording or "" for u in moved} - used)
 
 
 def _other_corpus(project: Project, clash: str) -> InputError:

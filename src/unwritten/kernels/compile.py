@@ -11,6 +11,13 @@ F = TypeVar("F", bound=Callable[..., object])
 _ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 
 
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _ARITHMETIC}
+
+
 def kernel(function: F) -> F:
-    compiler = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_ARITHMETIC)
-    return cast(F, compiler(function))
+    return cast(F, numba.njit(**_OPTIONS)(function))
+
+
+def step(function: F) -> F:
+    """A small part of a kernel, which makes no array. Its call then counts no references."""
+    return cast(F, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

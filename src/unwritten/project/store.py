@@ -183,6 +183,10 @@ class Project:
         """Deletes recordings with their utterances and tiers."""
         self._db.executemany("DELETE FROM recordings WHERE id = ?", ((id_,) for id_ in ids))
 
+    def remove_utterances(self, ids: Collection[str]) -> None:
+        """Their spans go when a corpus is next saved."""
+        self._db.executemany("DELETE FROM utterances WHERE id = ?", ((id_,) for id_ in ids))
+
     def remove_tier(self, name: str) -> None:
         self._db.execute("DELETE FROM coverage WHERE tier = ?", (name,))
 

@@ -104,7 +104,7 @@ def soft_alignments(
 
     def loss() -> Tensor:
         batch = next(order)
-        return network.forward(batch)[0].neg() / batch.symbols.count_nonzero()
+        return torch.div(network(batch)[0], -batch.symbols.count_nonzero())
 
     fit(network, loss, passes * len(batches), rate=_RATE, advance=advance)
     alignments = []

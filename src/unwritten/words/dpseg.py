@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from unwritten.kernels.compile import kernel
+from unwritten.kernels.compile import kernel, step
 from unwritten.progress import Advance, ignore
 from unwritten.words.sequences import EMPTY, ONCE, Sequences, substring_ids
 
@@ -62,7 +62,7 @@ class _Counts(NamedTuple):
     """A row for each table: its bigram, its customers, and the next row in its bucket."""
 
 
-@kernel
+@step
 def _word(ids: NDArray[np.int32], substrings: int, start: int, end: int) -> int:
     """A string that occurs once is numbered by its place."""
     if end - start > LONGEST_RECURRING or ids[start, end - start] == ONCE:
@@ -70,12 +70,12 @@ def _word(ids: NDArray[np.int32], substrings: int, start: int, end: int) -> int:
     return int(ids[start, end - start])
 
 
-@kernel
+@step
 def _bucket(key: int, buckets: int) -> int:
     return int(np.int64((np.uint64(key) * _GOLDEN) >> np.uint64(36)) & (buckets - 1))
 
 
-@kernel
+@step
 def _customers(c: _Counts, before: int, word: int) -> int:
     if not (c.tokens[before] and c.tables[word]):
         return 0
@@ -87,7 +87,7 @@ def _customers(c: _Counts, before: int, word: int) -> int:
     return total
 
 
-@kernel
+@step
 def _open_table(c: _Counts, before: int, word: int) -> None:
     key, row = before << 32 | word, c.totals[_FREE]
     bucket = _bucket(key, len(c.buckets))
@@ -99,7 +99,7 @@ def _open_table(c: _Counts, before: int, word: int) -> None:
     c.totals[_ALL] += 1
 
 
-@kernel
+@step
 def _join_or_leave(c: _Counts, before: int, word: int, by: int, draw: float) -> None:
     """Adds a customer to one of a bigram's tables, or takes one away, in proportion to size."""
     key, left = before << 32 | word, draw * _customers(c, before, word)
@@ -120,7 +120,7 @@ def _join_or_leave(c: _Counts, before: int, word: int, by: int, draw: float) -> 
         c.totals[_ALL] -= 1
 
 
-@kernel
+@step
 def _weigh_seatings(
     m: _Model, c: _Counts, words: Ints, lengths: Ints, bigrams: int, weights: Reals
 ) -> float:
@@ -146,18 +146,18 @@ def _weigh_seatings(
     return total / contexts
 
 
-@kernel
+@step
 def _bits(two: int) -> int:
     return (two & 1) + (two >> 1)
 
 
-@kernel
+@step
 def _decide(joined: float, split: float, coolness: float, draw: float) -> bool:
     odds = joined / split
     return bool(draw * (1 + (odds if coolness == 1 else odds**coolness)) < 1)
 
 
-@kernel
+@step
 def _next_start(starts: Mask, at: int) -> int:
     at += 1
     while not starts[at]:
@@ -197,22 +197,28 @@ def _bigram_sweep(
     weights, ids, substrings = (np.zeros(8), np.zeros(8)), m.ids, m.substrings
     for sequence in range(len(offsets) - 1):
         first, last, before = offsets[sequence], offsets[sequence + 1], _END
+        seated, end, joined = True, last, 0.0
         for at in range(first + 1, last):
-            end = _next_start(starts, at)
-            left = _word(ids, substrings, first, at)
-            beyond = _next_start(starts, end) if end < last else end
-            after = _word(ids, substrings, end, beyond)
-            words[0, 0], words[0, 1] = before, _word(ids, substrings, first, end)
-            words[1, 0], words[1, 1] = before, left
-            words[1, 2], words[0, 2], words[1, 3] = _word(ids, substrings, at, end), after, after
-            lengths[0, 1], lengths[1, 1], lengths[1, 2] = end - first, at - first, end - at
-            lengths[0, 2] = lengths[1, 3] = beyond - end
-            row = int(starts[at])
-            for n in range(2 + row):
-                _join_or_leave(c, words[row, n], words[row, n + 1], -1, random.random())
-            joined = _weigh_seatings(m, c, runs[0], sizes[0], 2, weights[0])
+            if seated:
+                end = _next_start(starts, at)
+                beyond = _next_start(starts, end) if end < last else end
+                words[0, 0] = words[1, 0] = before
+                words[0, 1], lengths[0, 1] = _word(ids, substrings, first, end), end - first
+                words[0, 2] = words[1, 3] = _word(ids, substrings, end, beyond)
+                lengths[0, 2] = lengths[1, 3] = beyond - end
+            words[1, 1], lengths[1, 1] = _word(ids, substrings, first, at), at - first
+            words[1, 2], lengths[1, 2] = _word(ids, substrings, at, end), end - at
+            if seated:
+                row = int(starts[at])
+                for n in range(2 + row):
+                    _join_or_leave(c, words[row, n], words[row, n + 1], -1, random.random())
+                joined = _weigh_seatings(m, c, runs[0], sizes[0], 2, weights[0])
             split = _weigh_seatings(m, c, runs[1], sizes[1], 3, weights[1])
             starts[at] = _decide(joined, split, coolness, random.random())
+            # The next place in the same word would only take the same customers away again.
+            seated = starts[at] or at + 1 == end
+            if not seated:
+                continue
             row, opened = int(starts[at]), 0
             draw = random.random() * weights[row][(4 << row) - 1]
             while weights[row][opened] <= draw and opened < (4 << row) - 1:
@@ -223,7 +229,7 @@ def _bigram_sweep(
                 else:
                     _join_or_leave(c, words[row, n], words[row, n + 1], 1, random.random())
             if starts[at]:
-                first, before = at, left
+                first, before = at, words[1, 1]
 
 
 @kernel

@@ -30,7 +30,8 @@ class _Ids:
         self._stems = Counter(PurePosixPath(name).stem for name in names)
         self._paths = Counter(name.rpartition(".")[0] for name in names)
         self._given = {segment.id for medium in media for segment in medium.segments}
-        self._taken: Counter[str] = Counter()
+        self._taken: set[str] = set()
+        self._renamed: Counter[str] = Counter()
 
     def base(self, name: str, *, medium: bool) -> str:
         stem, path = PurePosixPath(name).stem, name.rpartition(".")[0] or name
@@ -40,13 +41,13 @@ class _Ids:
 
     def claim(self, segment: Segment, default: str) -> str:
         id_ = wanted = segment.id or default
-        while self._taken[id_] or (id_ != segment.id and id_ in self._given):
-            self._taken[wanted] += 1
-            id_ = f"{wanted}-{max(2, self._taken[wanted])}"
+        while id_ in self._taken or (id_ != segment.id and id_ in self._given):
+            self._renamed[wanted] += 1
+            id_ = f"{wanted}-{1 + self._renamed[wanted]}"
         if segment.id and id_ != wanted:
             message = f"the id {wanted!r} is used before, so this utterance is {id_!r}"
             self._findings.problems.append(Problem(segment.file, message, segment.place))
-        self._taken[id_] += 1
+        self._taken.add(id_)
         return id_
 
 
