@@ -88,8 +88,10 @@ def main() -> None:
         ]
         sentences = [text[u.id] for u in training]
         lengths += (len(text[u.id]) for u in testing)
-        derived = Pronouncer(spelling, speller.dictionary(vocabulary))
-        for name, reader in (("graphemes", letters), ("derived", derived)):
+        derived = speller.dictionary(vocabulary)
+        single = {word: variants[:1] for word, variants in derived.items()}
+        for name, listed in {"graphemes": {}, "derived": derived, "no variants": single}.items():
+            reader = Pronouncer(spelling, listed)
             scripts = [reader.script(u.transcription) for u in training]
             entries = {word: reader.plain(word) for word in vocabulary}
             found, states = recognise(
@@ -107,12 +109,12 @@ def main() -> None:
     for name, edits in errors.items():
         print(f"{name}: word accuracy {100 - 100 * sum(edits) / sum(lengths):.1f}; ", end="")
         print(f"phone error on unseen words {100 * closeness[name][0] / closeness[name][1]:.1f}")
-    gains, sizes = np.subtract(errors["graphemes"], errors["derived"]), np.array(lengths)
+    sizes = np.array(lengths)
     draws = np.random.default_rng(0).integers(len(sizes), size=(5000, len(sizes)))
-    low, high = np.percentile(100 * gains[draws].sum(1) / sizes[draws].sum(1), [2.5, 97.5])
-    print(
-        f"gain {100 * gains.sum() / sizes.sum():.1f}, paired 95% interval {low:.1f} to {high:.1f}"
-    )
+    for name in ("derived", "no variants"):
+        gains = 100 * np.subtract(errors["graphemes"], errors[name])
+        low, high = np.percentile(gains[draws].sum(1) / sizes[draws].sum(1), [2.5, 97.5])
+        print(f"{name}: gain {gains.sum() / sizes.sum():.1f}, paired 95% {low:.1f} to {high:.1f}")
 
 
 if __name__ == "__main__":

@@ -49,6 +49,19 @@ def test_words_beat_the_blind_baseline(study):
     assert card.result.units.nmi > card.baseline.units.nmi
 
 
+@pytest.mark.parametrize("method", ["collocations", "dpseg", "attention"])
+def test_a_text_segmenter_cuts_between_units(study, method):
+    study.discover(method=method)
+    tiers, _ = study.results()
+    starts = {
+        name: {(id_, span.start) for id_, spans in tiers[name].items() for span in spans}
+        for name in ("speech", "words", "units")
+    }
+    assert starts["speech"] < starts["words"] < starts["units"]
+    with Project(study.work) as project:
+        assert [r.method for r in project.results() if r.tier == "words"] == [method]
+
+
 def test_the_seed_alone_settles_the_result_whatever_the_jobs_or_transcriptions(study):
     before = study.results()
     shutil.rmtree(study.work)

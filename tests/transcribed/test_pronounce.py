@@ -20,9 +20,12 @@ def test_an_opaque_spelling_is_seen_through(study, tmp_path):
     for row in study.rows:  # k is written c before a, and q elsewhere.
         row["transcription"] = row["transcription"].replace("ka", "ca").replace("k", "q")
     (tmp_path / "more.txt").write_text("cacaqi\nʘʘ\n")
-    done = study.run(pronounce, units=18, words=tmp_path / "more.txt")
+    done = study.run(pronounce, units=12, words=tmp_path / "more.txt")
     unseen = [phone.sound for phone in done.dictionary["cacaqi"][0]]
-    assert len(done.units) == 18 and done.unheard in (1, 2)
+    assert len(done.units) == 12 and len(done.dictionary["cacaqi"]) > 1
+    assert {r["heard"] for r in study.table("pronunciations.tsv") if r["word"] == "cacaqi"} == {
+        "no"
+    }
     assert len(unseen) == 6 and unseen[0] == unseen[4] and unseen[1] != unseen[5]
     assert "ʘʘ" in done.problems[0].message
     page = (study.work / "derived-units.html").read_text("utf-8")

@@ -26,8 +26,8 @@ from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
 from unwritten.speech.features import BASE_RATE
-from unwritten.speech.stretches import Indices, Stretch, Stretches, as_tier
-from unwritten.units.hmm import MOST_UNITS, find_units
+from unwritten.speech.stretches import Stretch, Stretches, as_tier
+from unwritten.units.hmm import MOST_UNITS, Units, find_units
 from unwritten.words import segmenters
 from unwritten.words.from_speech import Boundaries, find_boundaries
 from unwritten.words.from_units import boundaries_in_units
@@ -104,11 +104,12 @@ def discover(
         advance(1)
         speech = framing.frames(_without_transcriptions(stretches), projection, BASE_RATE)
         advance(1)
-        labels, sounds = _find_sounds(speech, units, seed)
+        found = find_units(speech, speech.frames, units, seed=seed)
+        sounds = _unit_spans(speech, found)
         advance(1)
         if segmenter:
             run = segmenters.Run(seed, jobs, device, progress("Finding word boundaries", 1))
-            boundaries = boundaries_in_units(speech, labels, languages, segmenter, run)
+            boundaries = boundaries_in_units(speech, found, languages, segmenter, run)
         else:
             boundaries = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
         tokens = _group_words(speech, sounds, boundaries, jobs, progress)
@@ -175,12 +176,12 @@ def _without_transcriptions(stretches: Sequence[Stretch]) -> list[Stretch]:
     return [Stretch(replace(u, transcription=None), span) for u, span in stretches]
 
 
-def _find_sounds(speech: Stretches, count: int, seed: int) -> tuple[Indices, list[Stretch]]:
-    labels, fit, shifts = find_units(speech, speech.frames, count, seed=seed)
+def _unit_spans(speech: Stretches, units: Units) -> list[Stretch]:
+    labels, fit, shifts = units
     starts = speech.changes(labels)
     confidence = np.add.reduceat(fit, starts) / np.diff(starts, append=len(fit))
     names = [f"u{label + 1}" for label in labels[starts].tolist()]
-    return labels, speech.spans(starts, names, confidence, shifts[starts])
+    return speech.spans(starts, names, confidence, shifts[starts])
 
 
 def _group_words(
@@ -190,11 +191,11 @@ def _group_words(
     jobs: int | None,
     progress: Progress,
 ) -> list[Token]:
-    starts, confidence = boundaries
+    starts, confidence, shifts = boundaries
     advance = progress("Grouping words", 1)
     types = group_words(embed_words(speech, starts), speech.trusted[starts], jobs=jobs)
     both_ends = np.sqrt(confidence * np.append(confidence[1:], 1))
-    words = speech.spans(starts, list(map(str, types.labels.tolist())), both_ends)
+    words = speech.spans(starts, list(map(str, types.labels.tolist())), both_ends, shifts)
     units = as_tier(sounds)
     advance(1)
     return [

@@ -10,7 +10,7 @@ import numpy as np
 
 from unwritten.corpus import Problem
 from unwritten.corpus.drafting import draft_orthography
-from unwritten.corpus.lines import Letters, Line, Names
+from unwritten.corpus.lines import Letters, Line, Names, Symbol
 from unwritten.corpus.orthography import Orthography
 from unwritten.errors import InputError
 from unwritten.formats.profile import read_profile
@@ -81,12 +81,7 @@ def segment(
     """
     source, chosen = Path(source), choose_method(method)
     parallel, teachers = _paths(translations), _paths(learn_from)
-    if teachers and (model or keep_spaces or not chosen.takes_lessons):
-        raise InputError(
-            "--learn-from goes with the default method, and not with --model or --keep-spaces."
-        )
-    if keep_spaces and model:
-        raise InputError("--keep-spaces segments nothing, so it takes no --model.")
+    _check_options(chosen, taught=bool(teachers), applied=bool(model), keep_spaces=keep_spaces)
     targets = _targets(output, save_model)
     inputs = [source, *parallel, *teachers, *(Path(p) for p in (model, profile) if p)]
     _check_targets(targets, inputs, force)
@@ -94,11 +89,7 @@ def segment(
     read = read_sentences(source, parallel, project)
     sentences, problems = read.all, list(read.problems)
     languages = chosen_languages(source, (s.translations for s in sentences), translation)
-    if (size := sum(len(sentence.text) for sentence in sentences)) > MOST_CHARACTERS:
-        raise InputError(
-            f"{source} has {size:,} characters, and the limit is {MOST_CHARACTERS:,}. Train on a "
-            "part with --save-model, and segment the other parts with --model."
-        )
+    _check_size(source, sentences)
     saved = _load(Path(model), symbols) if model else None
     spelling: Letters | Names
     if symbols:
@@ -108,10 +99,6 @@ def segment(
     else:
         own = read_profile(Path(profile)) if profile else read_settings(project).orthography
         spelling = Letters(own or _drafted(sentences, keep_spaces))
-    lessons = [list(filter(None, map(spelling.spaced, read_lessons(path)))) for path in teachers]
-    if empty := [path for path, own in zip(teachers, lessons, strict=True) if not own]:
-        raise InputError(f"{empty[0]} has no words to learn from. Affixes do not count.")
-
     if keep_spaces:
         lines, starts = _as_spaced(sentences, spelling)
     else:
@@ -122,7 +109,7 @@ def segment(
             tag: [translation_words(s.translations.get(tag, "")) for s in sentences]
             for tag in languages
         },
-        [lesson for own in lessons for lesson in own],
+        [lesson for path in teachers for lesson in _lessons(path, spelling)],
     )
     if not text.pieces():
         raise InputError(f"{source} has no letters to segment. Give one utterance on each line.")
@@ -162,6 +149,29 @@ def segment(
     write_files(files, force=force, inputs=inputs)
     alone = {name: spaced(chances) for name, chances in found.alternatives.items()}
     return Segmented(written, entries, lexicon.links, alone, tuple(files), tuple(problems))
+
+
+def _check_options(method: Method, *, taught: bool, applied: bool, keep_spaces: bool) -> None:
+    if taught and (applied or keep_spaces or not method.takes_lessons):
+        raise InputError(
+            "--learn-from goes with the default method, and not with --model or --keep-spaces."
+        )
+    if keep_spaces and applied:
+        raise InputError("--keep-spaces segments nothing, so it takes no --model.")
+
+
+def _check_size(source: Path, sentences: Sequence[Sentence]) -> None:
+    if (size := sum(len(sentence.text) for sentence in sentences)) > MOST_CHARACTERS:
+        raise InputError(
+            f"{source} has {size:,} characters, and the limit is {MOST_CHARACTERS:,}. Train on a "
+            "part with --save-model, and segment the other parts with --model."
+        )
+
+
+def _lessons(path: Path, spelling: Letters | Names) -> list[list[list[Symbol]]]:
+    if not (lessons := list(filter(None, map(spelling.spaced, read_lessons(path))))):
+        raise InputError(f"{path} has no words to learn from. Affixes do not count.")
+    return lessons
 
 
 def _paths(given: Sequence[Path | str] | Path | str) -> list[Path]:

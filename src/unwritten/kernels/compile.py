@@ -1,7 +1,7 @@
 """How every hot loop is compiled: cached on disk, and free of the interpreter's lock."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 
@@ -11,7 +11,7 @@ F = TypeVar("F", bound=Callable[..., object])
 _ARITHMETIC = {"reassoc", "contract", "arcp", "nsz"}
 
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _ARITHMETIC}
+_OPTIONS: Any = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": _ARITHMETIC}
 
 
 def kernel(function: F) -> F:
@@ -20,4 +20,4 @@ def kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """A small part of a kernel, which makes no array. Its call then counts no references."""
-    return cast(F, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
+    return cast(F, numba.njit(**_OPTIONS | {"forceinline": True, "_nrt": False})(function))

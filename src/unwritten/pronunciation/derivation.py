@@ -23,7 +23,7 @@ from unwritten.corpus.rules import Phone
 from unwritten.kernels.groups import sums_by_label
 from unwritten.kernels.hmm import Ints
 from unwritten.progress import Advance, ignore
-from unwritten.pronunciation.inference import STATES, Speller, decode_units
+from unwritten.pronunciation.inference import STATES, Speller, SpellingTree, decode_units
 from unwritten.pronunciation.posteriors import unit_posteriors
 from unwritten.speech.spectra import Frames
 
@@ -32,7 +32,7 @@ STEPS = 4
 
 _NEIGHBOURS = ("left", "right", "second_left", "second_right")
 _LEAVES_A_UNIT, _FRAMES_A_LEAF = 5, 60
-_FRAMES_A_STATE, _MOST_STATES, _ROUNDS = 20, 1000, 2
+_FRAMES_A_STATE, _MOST_STATES, _ROUNDS, _TREES = 20, 1000, 2, 6
 # A word's own tokens are weighed against its letters as if those had been heard this often.
 _TOKENS_OF_SPELLING = 2.0
 _VARIANT_TOKENS, _VARIANT_SHARE, _MOST_VARIANTS, _EXAMPLES = 3, 0.2, 3, 5
@@ -116,7 +116,7 @@ def _by_column(posteriors: Frames, labels: Ints, columns: int) -> Frames:
 
 def _train_kl_hmm(
     aligner: Aligner, paths: Sequence[Path], posteriors: Frames, advance: Advance
-) -> tuple[Tree, Sequence[Path]]:
+) -> Sequence[Path]:
     """Viterbi training. A frame's score is minus its posteriors' divergence from the state's."""
     for _ in range(_ROUNDS):
         emissions = usable_emissions(aligner, paths)
@@ -126,7 +126,7 @@ def _train_kl_hmm(
         weights = np.log(sums / sums.sum(axis=1, keepdims=True)).T
         paths = aligner.align(posteriors, weights.__rmatmul__, columns, 1.0, near=paths)
         advance(1)
-    return tree, paths
+    return paths
 
 
 def _word_tokens(
@@ -157,6 +157,29 @@ def _pronunciations(
         enough = max(_VARIANT_TOKENS, _VARIANT_SHARE * heard.total())
         found += (v for v, count in heard.most_common() if count >= enough and v != found[0])
     return found[:_MOST_VARIANTS]
+
+
+def _spelling_forest(
+    spellings: Sequence[Sequence[str]], tokens: Sequence[Sequence[Frames]], seed: int
+) -> tuple[SpellingTree, ...]:
+    """Trees on words weighed at random. Their mean suits unheard words better than one tree."""
+    contexts = [context for letters in spellings for context in contexts_of(letters, STATES)]
+    frames = np.concatenate([np.mean(own, axis=0) for own in tokens])
+    roots = np.sqrt(frames / np.maximum(frames.sum(axis=1, keepdims=True), 1e-6))
+    # A common word counts for less than its tokens, since it says little of other words.
+    worth = np.array([len(own) for own in tokens]) ** 0.3
+    random, forest = np.random.default_rng(seed), []
+    for _ in range(_TREES):
+        drawn = worth * random.exponential(size=len(worth)) + 1e-3
+        weights = np.repeat(drawn, [STATES * len(letters) for letters in spellings])
+        column = weights[:, None].astype(np.float32)
+        tree = grow_tree(
+            contexts, roots * column, weights, 2 * _MOST_STATES, least_frames=3, fields=_NEIGHBOURS
+        )
+        leaves = np.array([tree.leaf(context) for context in contexts])
+        sizes = np.bincount(leaves, weights)[:, None].astype(np.float32)
+        forest.append(SpellingTree(tree, sums_by_label(frames * column, leaves, len(tree)) / sizes))
+    return tuple(forest)
 
 
 def _describe(
@@ -227,7 +250,7 @@ def derive(
         frames, unit_of[emissions], classes, seed=seed, jobs=jobs, device=device
     )
     advance(1)
-    tree, paths = _train_kl_hmm(aligner, paths, posteriors, advance)
+    paths = _train_kl_hmm(aligner, paths, posteriors, advance)
     emissions = usable_emissions(aligner, paths)
     units, tier = _describe(aligner, paths, emissions, unit_of, posteriors)
     tokens, letters = defaultdict(list), {}
@@ -236,22 +259,8 @@ def derive(
         key = normalise(word.text, orthography)
         letters[key] = [phone.sound for phone in word.variants[0].phones]
         tokens[key].append(sums_by_label(posteriors[rows, :-1], states, STATES * len(letters[key])))
-    sums, visits = (
-        np.zeros((len(tree), classes - 1), np.float32),
-        np.zeros((len(tree), 1), np.float32),
-    )
-    for key, heard in tokens.items():
-        leaves = [tree.leaf(context) or 0 for context in contexts_of(letters[key], STATES)]
-        # A common word counts for less than its tokens, since it says little of other words.
-        np.add.at(sums, leaves, np.mean(heard, axis=0) * len(heard) ** 0.5)
-        np.add.at(visits, leaves, len(heard) ** 0.5)
-    speller = Speller(
-        orthography,
-        tuple(unit.name for unit in units),
-        tree,
-        (sums / np.maximum(visits, 1)).astype(np.float32),
-        {},
-    )
+    forest = _spelling_forest([letters[key] for key in tokens], list(tokens.values()), seed)
+    speller = Speller(orthography, tuple(unit.name for unit in units), forest, {})
     spoken = {
         key: _pronunciations(speller.expected_frames(letters[key]), heard, speller.units)
         for key, heard in tokens.items()

@@ -31,6 +31,8 @@ class Boundaries(NamedTuple):
 
     starts: Indices
     confidence: Curve
+    shifts: NDArray[np.float32] | float = 0.0
+    """The part of a frame by which each start moves."""
 
 
 def _duration_weights(starts: Indices, frames: int, rate: int) -> NDArray[np.float32]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from unwritten.corpus.lines import Symbol
 from unwritten.lexicon.links import translation_words
-from unwritten.speech.stretches import Indices, Stretches
+from unwritten.speech.stretches import Stretches
+from unwritten.units.hmm import Units
 from unwritten.words.from_speech import Boundaries
 from unwritten.words.learned import learn
 from unwritten.words.segmenters import Method, Run
@@ -16,12 +17,12 @@ from unwritten.words.text import Text
 
 
 def boundaries_in_units(
-    speech: Stretches, labels: Indices, languages: Sequence[str], method: Method, run: Run
+    speech: Stretches, found: Units, languages: Sequence[str], method: Method, run: Run
 ) -> Boundaries:
-    """`labels` has each frame's unit. Overlapped speech is segmented by what the rest teaches."""
-    starts = speech.changes(labels)
+    """Overlapped speech is segmented by what the rest teaches."""
+    starts = speech.changes(found.labels)
     # Units are not known to be vowels or consonants.
-    units = [Symbol(name, name, "") for name in map(str, labels[starts].tolist())]
+    units = [Symbol(name, name, "") for name in map(str, found.labels[starts].tolist())]
     pieces = [units[a:b] for a, b in pairwise(np.searchsorted(starts, speech.offsets))]
     utterances, sentences = [], []
     for _, group in groupby(range(len(speech)), lambda n: speech.stretches[n].utterance.id):
@@ -41,4 +42,5 @@ def boundaries_in_units(
             text, sentences=[s for s, ok in zip(sentences, clean, strict=True) if not ok]
         )
         chances[~trusted] = learn(text, chances[trusted]).segment(rest)
-    return Boundaries(starts[chances > 0.5], chances[chances > 0.5])
+    cuts = starts[chances > 0.5]
+    return Boundaries(cuts, chances[chances > 0.5], found.shifts[cuts])
