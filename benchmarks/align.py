@@ -2,12 +2,10 @@
 
 import random
 import shutil
-import wave
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-from common import corpus_of, options, run_command, write_table
+from common import corpus_of, options, run_command, write_table, write_wave
 from peers.mfa import train_and_align
 
 import unwritten
@@ -103,18 +101,14 @@ def long_recording(given) -> None:
     corpus, folder = corpus_of(given.data, "mboshi"), given.scratch / "long-corpus"
     reference = read_reference(given.data / "mboshi" / "reference" / "words.txt")
     recordings, text, truth, seconds = {r.id: r for r in corpus.recordings}, [], [], 0.0
-    folder.mkdir(parents=True, exist_ok=True)
-    with wave.open(str(folder / "story.wav"), "wb") as file:
-        file.setparams((1, 2, RATE, 0, "NONE", ""))
-        for u in corpus.utterances[::7]:
-            if seconds < 1800:
-                samples = decode(recordings[u.recording]).samples
-                file.writeframes((np.clip(samples, -1, 1) * 32767).astype("<i2").tobytes())
-                text.append(u.transcription)
-                truth += (
-                    Span(s.start + seconds, s.end + seconds, s.label) for s in reference[u.id]
-                )
-                seconds += len(samples) / RATE
+    pieces = []
+    for u in corpus.utterances[::7]:
+        if seconds < 1800:
+            pieces.append(decode(recordings[u.recording]).samples)
+            text.append(u.transcription)
+            truth += (Span(s.start + seconds, s.end + seconds, s.label) for s in reference[u.id])
+            seconds += len(pieces[-1]) / RATE
+    write_wave(folder / "story.wav", pieces)
     (folder / "story.lab").write_text(" ".join(text), "utf-8")
     cost = run_command("align", folder, "-o", given.scratch / "long")
     with Project(given.scratch / "long") as project:

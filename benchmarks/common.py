@@ -10,9 +10,12 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from unwritten.corpus import Corpus, Utterance
 from unwritten.formats.read_corpus import read_corpus
 from unwritten.formats.writing.tsv import table_bytes
+from unwritten.speech.clips import encode_clip
 
 
 def options(description: str, parts: Sequence[str]) -> argparse.ArgumentParser:
@@ -35,11 +38,31 @@ def mboshi_ids(data: Path, column: str, value: str | None = None) -> set[str]:
 
 
 def write_table(path: Path, corpora: Sequence[Corpus], utterances: Iterable[Utterance]) -> Path:
-    """A corpus table of some of the corpora's utterances, without their translations."""
+    """A corpus table of some of the corpora's utterances, with each one's first translation."""
     audio = {recording.id: recording.path for corpus in corpora for recording in corpus.recordings}
-    rows = ((u.id, str(audio[u.recording]), u.speaker, u.transcription) for u in utterances)
+    rows = (
+        (u.id, str(audio[u.recording]), u.speaker, u.transcription, first_translation(u))
+        for u in utterances
+    )
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(table_bytes(("id", "audio", "speaker", "transcription"), rows))
+    path.write_bytes(table_bytes(("id", "audio", "speaker", "transcription", "translation"), rows))
+    return path
+
+
+def first_translation(utterance: Utterance) -> str:
+    return next(iter(utterance.translations.values()), "")
+
+
+def fresh_project(work: Path) -> Path:
+    """Forgets all but the cached features."""
+    for name in ("project.sqlite", "corpus.toml"):
+        (work / name).unlink(missing_ok=True)
+    return work
+
+
+def write_wave(path: Path, pieces: Iterable[np.ndarray]) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(encode_clip(np.concatenate(list(pieces)), "wav"))
     return path
 
 
@@ -50,8 +73,9 @@ class Cost(NamedTuple):
 
 def run_command(*arguments: object) -> Cost:
     """Runs `unwritten` in a process of its own, start-up included. Linux only."""
+    command = [sys.executable, "-m", "unwritten", *map(str, arguments), "--quiet"]
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", "unwritten", *map(str, arguments), "--quiet"])
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"unwritten {arguments[0]} failed")

@@ -4,7 +4,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 
-from common import corpus_of, mboshi_ids, options, write_table
+from common import corpus_of, fresh_project, mboshi_ids, options, write_table
 
 import unwritten
 from unwritten.scoring.characters import error_rates
@@ -29,9 +29,7 @@ def main() -> None:
             if u.id in written or u.id in withheld
         ]
         table = write_table(given.scratch / "tables" / f"transcribe-{name}.tsv", [corpus], rows)
-        work, started = given.scratch / "transcribe", time.perf_counter()
-        (work / "project.sqlite").unlink(missing_ok=True)
-        (work / "corpus.toml").unlink(missing_ok=True)
+        work, started = fresh_project(given.scratch / "transcribe"), time.perf_counter()
         done = unwritten.transcribe(table, work)
         print(f"{name}: {len(written)} to learn from, {time.perf_counter() - started:.0f} s")
         words = Counter(w for u in rows if u.transcription for w in u.transcription.split())

@@ -15,12 +15,14 @@ if TYPE_CHECKING:
     from unwritten.jobs.discover import discover
     from unwritten.jobs.download import download
     from unwritten.jobs.export import export
+    from unwritten.jobs.gloss import gloss
     from unwritten.jobs.inspect import inspect
     from unwritten.jobs.measure import measure
     from unwritten.jobs.prepare import prepare
     from unwritten.jobs.pronounce import pronounce
     from unwritten.jobs.report import report
     from unwritten.jobs.score import score
+    from unwritten.jobs.search import search
     from unwritten.jobs.segment import segment
     from unwritten.jobs.transcribe import transcribe
 
@@ -31,12 +33,14 @@ __all__ = [
     "discover",
     "download",
     "export",
+    "gloss",
     "inspect",
     "measure",
     "prepare",
     "pronounce",
     "report",
     "score",
+    "search",
     "segment",
     "transcribe",
 ]

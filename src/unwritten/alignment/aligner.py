@@ -41,7 +41,7 @@ class Aligner:
     def __init__(
         self, speech: Stretches, scripts: Sequence[Script], topology: Topology, jobs: int | None
     ) -> None:
-        self.speech, self.scripts, self.topology, self._jobs = speech, scripts, topology, jobs
+        self.speech, self.scripts, self.topology, self.jobs = speech, scripts, topology, jobs
         self.contexts = Contexts(topology.states)
         self.lattices = [make_lattice(script, self.contexts, topology) for script in scripts]
         batch = speech.offsets[:-1] // _BATCH_FRAMES
@@ -117,7 +117,7 @@ class Aligner:
                 )
             return paths
 
-        return [path for paths in side_by_side(run, self._batches, self._jobs) for path in paths]
+        return [path for paths in side_by_side(run, self._batches, self.jobs) for path in paths]
 
     def mismatches(self, paths: Sequence[Path]) -> NDArray[np.float64]:
         """Each utterance's mean mismatch over all but its pauses; infinite where it has no path."""

@@ -22,6 +22,15 @@ def _kept_in_order(edges: NDArray[np.number], n: int, place: float) -> float:
 
 
 @kernel
+def in_order(edges: NDArray[np.float64], wanted: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Each edge as near to where it is `wanted` as its neighbours allow. The ends stay."""
+    moved = edges.copy()
+    for n in range(1, len(edges) - 1):
+        moved[n] = _kept_in_order(edges, n, wanted[n])
+    return moved
+
+
+@kernel
 def _halfway(cepstra: Frames, first: int, edge: int, last: int) -> float:
     before = np.zeros(_CEPSTRA)
     change = np.zeros(_CEPSTRA)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.alignment.aligner import Aligner, Path
-from unwritten.alignment.edges import expected_edges, halfway_edges
-from unwritten.alignment.graph import FIRST_SOUND, NO_WORD, OTHER
+from unwritten.alignment.graph import NO_WORD, OTHER, Lattice
+from unwritten.alignment.refining import refine_edges
 from unwritten.alignment.script import Script, ScriptWord, Variant
 from unwritten.alignment.training import AcousticModel
 from unwritten.corpus import Span, Utterance
@@ -18,6 +18,7 @@ from unwritten.speech.stretches import Indices, Stretches
 # A mismatch of this many times the typical one makes a confidence of 1/e.
 _MISMATCH_SCALE = 4.0
 _POOR_WORD, _NOTABLE_SECONDS = 0.4, 0.25
+_TOO_LONG = "the transcript is too long for the speech that was found, so its times are guesses"
 
 
 class AlignedWord(NamedTuple):
@@ -68,29 +69,6 @@ def _doubts(words: list[AlignedWord], unspelled: list[Span]) -> list[str]:
     return doubts
 
 
-def _refined(
-    aligner: Aligner,
-    model: AcousticModel,
-    number: int,
-    path: Path,
-    edges: Indices,
-    cepstra: Stretches,
-) -> NDArray[np.float64]:
-    speech, rows = aligner.speech, aligner.speech.rows(number)
-    scores = aligner.completed(
-        model.scores(speech.frames[rows]), speech.in_speech[rows], model.unit
-    )
-    scores /= model.unit
-    sounds = path.columns[edges[:-1]] >= FIRST_SOUND
-    between_sounds = np.append(False, sounds) & np.append(sounds, False)
-    expected = expected_edges(scores, path.columns, edges, between_sounds)
-    expected[1:-1] -= speech.lag
-    finer = cepstra.rate / speech.rate
-    halfway = halfway_edges(cepstra.frames[cepstra.rows(number)], expected * finer) / finer
-    # Speech begins and ends with its faintest part, well short of halfway from silence.
-    return np.asarray(expected + np.where(between_sounds, 0.5, 0.25) * (halfway - expected))
-
-
 def _seconds(speech: Stretches, number: int, edges: NDArray[np.number]) -> list[float]:
     """Frames are missing in long silences, so a time is counted from the frame that it is in."""
     times, whole = speech.times[speech.rows(number)], speech.stretches[number].span
@@ -103,23 +81,37 @@ def read_paths(
     aligner: Aligner, model: AcousticModel, paths: Sequence[Path], cepstra: Stretches | None
 ) -> list[Aligned]:
     """Edges are refined if there are `cepstra`, which are for the same stretches at 10 ms."""
-    return [_read(aligner, model, number, path, cepstra) for number, path in enumerate(paths)]
+    edges = {
+        n: _edges(aligner.lattices[n], path) for n, path in enumerate(paths) if len(path.states)
+    }
+    places = refine_edges(aligner, model, paths, edges, cepstra) if cepstra and edges else edges
+    return [
+        _read(aligner, model, n, path, edges[n].tolist(), places[n])
+        if n in edges
+        else spread_evenly(utterance, aligner.scripts[n], whole, _TOO_LONG)
+        for n, (path, (utterance, whole)) in enumerate(
+            zip(paths, aligner.speech.stretches, strict=True)
+        )
+    ]
+
+
+def _edges(lattice: Lattice, path: Path) -> Indices:
+    """The first frame of each phone, pause and untranscribed stretch, and the end."""
+    kinds = np.array([lattice.word, lattice.phone, lattice.graph.emission == OTHER])[:, path.states]
+    return np.flatnonzero(np.diff(kinds, prepend=-2, append=-2).any(axis=0))
 
 
 def _read(
-    aligner: Aligner, model: AcousticModel, number: int, path: Path, cepstra: Stretches | None
+    aligner: Aligner,
+    model: AcousticModel,
+    number: int,
+    path: Path,
+    bounds: list[int],
+    places: NDArray[np.number],
 ) -> Aligned:
     speech, lattice, script = aligner.speech, aligner.lattices[number], aligner.scripts[number]
-    (utterance, whole), unit = speech.stretches[number], model.unit
-    if not len(path.states):
-        doubt = "the transcript is too long for the speech that was found, so its times are guesses"
-        return spread_evenly(utterance, script, whole, doubt)
-    other = lattice.graph.emission[path.states] == OTHER
-    word_at, phone_at = lattice.word[path.states], lattice.phone[path.states]
-    firsts = np.flatnonzero(np.diff([word_at, phone_at, other], prepend=-2).any(axis=0)).tolist()
-    bounds = [*firsts, len(path.states)]
-    edges = np.array(bounds)
-    places = edges if cepstra is None else _refined(aligner, model, number, path, edges, cepstra)
+    utterance, unit = speech.stretches[number].utterance, model.unit
+    other, word_at = lattice.graph.emission[path.states] == OTHER, lattice.word[path.states]
     time_at = dict(zip(bounds, _seconds(speech, number, places), strict=True))
     totals = np.append(0, np.cumsum(path.mismatch, dtype=float)).tolist()
 

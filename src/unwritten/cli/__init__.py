@@ -20,6 +20,8 @@ COMMANDS = (
     "measure",
     "pronounce",
     "transcribe",
+    "gloss",
+    "search",
     "score",
     "export",
 )

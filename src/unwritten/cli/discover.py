@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from unwritten.cli import shared
-from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS
+from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS, DEFAULT_WHISPER
 
 if TYPE_CHECKING:
     from unwritten.jobs.discover import Discovery
@@ -17,11 +17,13 @@ def command(
     corpus: shared.CorpusPath,
     work: shared.WorkOption,
     method: Annotated[
-        Literal["ensemble", "collocations", "dpseg", "attention"],
-        typer.Option(help="How to find words. All but ensemble segment the units as text."),
+        Literal["ensemble", "utd", "collocations", "dpseg", "attention"],
+        typer.Option(help="How to find words. The last three segment the units as text."),
     ] = "ensemble",
     units: shared.Units = DEFAULT_UNITS,
     translation: shared.Translation = None,
+    draft_translations: shared.DraftTranslations = False,
+    whisper: shared.Whisper = DEFAULT_WHISPER,
     channel: shared.Channel = None,
     features: shared.Features = "encoder",
     encoder: shared.Encoder = DEFAULT_ENCODER,
@@ -42,6 +44,8 @@ def command(
             method=method,
             units=units,
             translation=translation,
+            draft_translations=draft_translations,
+            whisper=whisper,
             channel=channel,
             features=features,
             encoder=encoder,

@@ -76,9 +76,11 @@ def command(
 ) -> None:
     """Find the words in unspaced text or symbols, and a bilingual lexicon."""
     from unwritten.jobs.segment import segment
-    from unwritten.words.segmenters import choose_method
+    from unwritten.settings import choose
+    from unwritten.words.segmenters import METHODS
 
-    chosen = choose_method(
+    chosen = choose(
+        METHODS,
         method,
         sweeps=sweeps,
         ngram=ngram,

@@ -31,6 +31,10 @@ Features = Annotated[
 Encoder = Annotated[
     str, typer.Option(metavar="NAME|DIR", help="A model on the hub, or its folder.")
 ]
+DraftTranslations = Annotated[
+    bool, typer.Option("--draft-translations", help="Have Whisper write oral translations down.")
+]
+Whisper = Annotated[str, typer.Option(metavar="NAME|DIR", help="The model that drafts them.")]
 Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives the same result.")]
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Threads. [default: all cores, up to 8]")

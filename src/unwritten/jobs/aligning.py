@@ -99,7 +99,7 @@ def run_aligner(
         Framing(heard, Cepstra()),
     )
     advance = progress("Aligning", 1 + (len(recipe.rounds) if isinstance(using, str) else 1))
-    cepstra = cepstral.frames(stretches, cepstral.standardisation(13), MEL_RATE)
+    cepstra = cepstral.frames(stretches, cepstral.standardisation(), MEL_RATE)
     if not isinstance(using, str):
         projection = using.projection
     elif isinstance(extractor, Cepstra):
@@ -112,7 +112,7 @@ def run_aligner(
     advance(1)
     if isinstance(using, str):
         acoustic, paths = train(
-            aligner, recipe, cepstra.frames[:: MEL_RATE // recipe.rate], advance
+            aligner, recipe, cepstra.frames[:: MEL_RATE // recipe.rate, :13], advance
         )
         using = TrainedAligner(using, extractor.name, projection, acoustic)
     else:

@@ -30,6 +30,11 @@ def open_in_detail(path: Path, work: Path, *, channel: int | None = None) -> Rea
     return reading
 
 
+def language_names(asked: str | Sequence[str]) -> list[str]:
+    names = (name.strip() for name in (asked.split(",") if isinstance(asked, str) else asked))
+    return [name for name in names if name not in ("", "none")]
+
+
 def chosen_languages(
     source: Path, translated_into: Iterable[Iterable[str]], asked: str | Sequence[str] | None
 ) -> list[str]:
@@ -37,8 +42,7 @@ def chosen_languages(
     present = Counter(tag for tags in translated_into for tag in tags)
     if asked is None:
         return [tag for tag, _ in present.most_common()]
-    names = [name.strip() for name in (asked.split(",") if isinstance(asked, str) else asked)]
-    tags = [n if n in present else language_tag(n) for n in names if n not in ("", "none")]
+    tags = [name if name in present else language_tag(name) for name in language_names(asked)]
     if missing := [tag for tag in tags if tag not in present]:
         raise InputError(
             f"{source} has no translations into {missing[0]!r}. "

@@ -10,11 +10,12 @@ from typing import Literal
 import numpy as np
 
 from unwritten.corpus import Corpus, Entry, Problem, Span, Tier
-from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS
+from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS, DEFAULT_WHISPER
 from unwritten.errors import InputError
-from unwritten.jobs.corpus_setup import chosen_languages, open_corpus
+from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import choose_extractor, listen
+from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.report import write_report
 from unwritten.jobs.sync import follow_corpus, register
 from unwritten.lexicon.clustering import embed_words, group_words
@@ -25,14 +26,16 @@ from unwritten.parallel import one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
-from unwritten.speech.features import BASE_RATE
+from unwritten.settings import choose
+from unwritten.speech.features import BASE_RATE, Perceptual
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
+from unwritten.terms.discovery import DTW_THRESHOLD, discover_terms
 from unwritten.units.hmm import MOST_UNITS, Units, find_units
 from unwritten.words import segmenters
 from unwritten.words.from_speech import Boundaries, find_boundaries
 from unwritten.words.from_units import boundaries_in_units
 
-METHODS = ("ensemble", *segmenters.METHODS)
+METHODS = ("ensemble", "utd", *segmenters.METHODS)
 LEAST_SPEECH_SECONDS = 30
 
 _SPEECH_SECONDS_A_UNIT = 0.5
@@ -66,6 +69,8 @@ def discover(
     method: str | segmenters.Method = METHODS[0],
     units: int = DEFAULT_UNITS,
     translation: str | Sequence[str] | None = None,
+    draft_translations: bool = False,
+    whisper: str = DEFAULT_WHISPER,
     channel: int | None = None,
     features: Literal["encoder", "mfcc"] = "encoder",
     encoder: str = DEFAULT_ENCODER,
@@ -86,41 +91,49 @@ def discover(
     if not 2 <= units <= MOST_UNITS:
         raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    languages = chosen_languages(
-        given.path, (u.translations for u in given.utterances), translation
-    )
-    segmenter = None if method == METHODS[0] else segmenters.choose_method(method)
+    translated = check_languages(given, translation, draft_translations)
+    segmenter = None if method in METHODS[:2] else choose(segmenters.METHODS, method)
     if segmenter:
-        segmenter.check_translated(bool(languages))
+        segmenter.check_translated(translated)
     with Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         extractor = choose_extractor(features, encoder, device)
-        heard = listen(given, Cache(project.folder), [extractor], jobs=jobs, progress=progress)
-        stretches = heard.speech_stretches()
-        _check_enough(heard.corpus, stretches, units)
+        kinds = [extractor, Perceptual()] if method == "utd" else [extractor]
+        heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
+        _check_enough(heard.corpus, heard.speech_stretches(), units)
+        model = whisper if draft_translations else None
+        utterances, languages, problems = with_drafts(
+            project, heard.corpus, translation, model, device, progress
+        )
+        unwritten = {u.id: replace(u, transcription=None) for u in utterances}
+        stretches = [Stretch(unwritten[u.id], span) for u, span in heard.speech_stretches()]
         advance = progress("Finding sounds", 3)
         framing = Framing(heard, extractor)
         projection = framing.fit_projection()
         advance(1)
-        speech = framing.frames(_without_transcriptions(stretches), projection, BASE_RATE)
+        speech = framing.frames(stretches, projection, BASE_RATE)
         advance(1)
         found = find_units(speech, speech.frames, units, seed=seed)
         sounds = _unit_spans(speech, found)
         advance(1)
-        if segmenter:
-            run = segmenters.Run(seed, jobs, device, progress("Finding word boundaries", 1))
-            boundaries = boundaries_in_units(speech, found, languages, segmenter, run)
+        if method == "utd":
+            tokens = _terms(Framing(heard, Perceptual()), stretches, sounds, seed, jobs)
         else:
-            boundaries = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
-        tokens = _group_words(speech, sounds, boundaries, jobs, progress)
+            if segmenter:
+                segmenter.check_translated(bool(languages))
+                run = segmenters.Run(seed, jobs, device, progress("Finding word boundaries", 1))
+                boundaries = boundaries_in_units(speech, found, languages, segmenter, run)
+            else:
+                boundaries = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
+            tokens = _group_words(speech, sounds, boundaries, jobs, progress)
         advance = progress("Making the lexicon and the report", 2)
         source = {"features": extractor.name, "projection": projection.version}
-        named = segmenter.name if segmenter else METHODS[0]
+        named = segmenter.name if segmenter else str(method)
         with project.transaction():
             tokens = _with_lasting_ids(project, heard.corpus, tokens)
             words = as_tier([Stretch(token.utterance, token.span) for token in tokens])
-            entries = make_entries(tokens, gloss_types(words, heard.corpus.utterances, languages))
-            glosses = gloss_tier(words, heard.corpus.utterances, entries, languages)
+            entries = make_entries(tokens, gloss_types(words, utterances, languages))
+            glosses = gloss_tier(words, utterances, entries, languages)
             register(project, heard.corpus)
             inputs: list[int] = []
             for name, tier, made_by, settings in (
@@ -156,7 +169,7 @@ def discover(
             len(tokens),
             project.lexicon(),
             tuple(languages),
-            heard.corpus.problems,
+            (*heard.corpus.problems, *problems),
         )
 
 
@@ -170,10 +183,6 @@ def _check_enough(corpus: Corpus, stretches: Sequence[Stretch], units: int) -> N
             "and a useful lexicon takes 20 minutes or more."
             + "".join(f"\n  {problem}" for problem in corpus.problems)
         )
-
-
-def _without_transcriptions(stretches: Sequence[Stretch]) -> list[Stretch]:
-    return [Stretch(replace(u, transcription=None), span) for u, span in stretches]
 
 
 def _unit_spans(speech: Stretches, units: Units) -> list[Stretch]:
@@ -202,6 +211,29 @@ def _group_words(
         Token(utterance, span, _spelling(span, units[utterance.id]), typicality)
         for (utterance, span), typicality in zip(words, types.typicality.tolist(), strict=True)
     ]
+
+
+def _terms(
+    framing: Framing,
+    stretches: Sequence[Stretch],
+    sounds: Sequence[Stretch],
+    seed: int,
+    jobs: int | None,
+) -> list[Token]:
+    """Only the segments that recur, which cover a small part of the speech."""
+    speech = framing.frames(stretches, framing.standardisation(), BASE_RATE)
+    terms, units, tokens = (
+        discover_terms(speech, DTW_THRESHOLD, seed=seed, jobs=jobs),
+        as_tier(sounds),
+        [],
+    )
+    for first, last, cluster, similarity in zip(
+        *(column.tolist() for column in terms), strict=True
+    ):
+        utterance = speech.stretches[speech.owner[first]].utterance
+        span = speech.span(first, last, str(cluster), round(similarity, 3))
+        tokens.append(Token(utterance, span, _spelling(span, units[utterance.id]), similarity))
+    return tokens
 
 
 def _spelling(word: Span, units: Sequence[Span]) -> str:

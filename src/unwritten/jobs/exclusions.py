@@ -14,6 +14,12 @@ from unwritten.project.cache import PROJECTIONS, Cache, audio_key
 from unwritten.project.store import OWN_FILES, REPORT
 from unwritten.speech.audio import UnusableAudioError, fingerprint
 
+DRAFTED_TRANSLATIONS, TRANSLATION_SPANS, KEYWORDS = (
+    "drafted-translations",
+    "translation-spans",
+    "keywords",
+)
+
 
 def excludes_more(settings: Settings, recording: Recording) -> bool:
     """Whether corpus.toml keeps back any of a stored recording that was heard."""
@@ -40,26 +46,42 @@ def apply_exclusions(project: Project, corpus: Corpus, settings: Settings) -> No
             forgotten.append(old)
         elif new and new.sources != old.sources:
             refreshed.append(replace(old, sources=new.sources))
-    if forgotten:
+    withdrawn = _drafts_withdrawn(project, corpus)
+    purge = bool(forgotten) or withdrawn
+    if purge:
         # Files first: were this cut short, the database would still call for the purge.
         for name in (REPORT, *(project.fact(OWN_FILES, list[str]) or ())):
             (project.folder / Path(name).name).unlink(missing_ok=True)
         sounds = [recording.fingerprint for recording in forgotten if recording.fingerprint]
         Cache(project.folder).purge([PROJECTIONS, *sounds])
-    if forgotten or refreshed:
+    if purge or refreshed:
         with project.transaction():
             project.save_recordings(refreshed)
-            if forgotten:
-                _forget(project, forgotten)
+            if purge:
+                _forget(project, forgotten, drafts=withdrawn)
     _purge_unfinished(project, corpus)
 
 
-def _forget(project: Project, recordings: Sequence[Recording]) -> None:
+def _drafts_withdrawn(project: Project, corpus: Corpus) -> bool:
+    """Whether an oral translation that was written down is no longer offered."""
+    if DRAFTED_TRANSLATIONS not in project.tier_names() or project.header().path != corpus.path:
+        return False
+    lost = set(project.header().renditions) - set(corpus.renditions)
+    return any(rendition.role == "oral-translation" for rendition in lost)
+
+
+def _forget(project: Project, recordings: Sequence[Recording], *, drafts: bool) -> None:
     project.remove_recordings([recording.id for recording in recordings])
+    header = project.header()
+    withheld = dict.fromkeys([*header.withheld, *(recording.path for recording in recordings)])
+    project.set_fact("corpus", replace(header, withheld=tuple(withheld)))
     project.remove_models()
     project.mark_all_stale()  # Every model has heard that audio.
     # Any gloss may come from the translation of what is now excluded.
-    project.remove_tier("glosses")
+    tainted = ("glosses", KEYWORDS, *((DRAFTED_TRANSLATIONS, TRANSLATION_SPANS) if drafts else ()))
+    for name in project.tier_names():
+        if name.startswith(tainted):
+            project.remove_tier(name)
     words = project.tier("words")
     counts = Counter(span.label for spans in words.values() for span in spans)
     project.save_lexicon(

@@ -86,7 +86,7 @@ def export(
         inputs = input_files(corpus, project.folder, strange)
         check_outputs(files, force=force, inputs=inputs)
         if hasattr(writer, "check_replaceable"):
-            _refuse_edited(strange, writer.check_replaceable)
+            refuse_edited(strange, writer.check_replaceable)
         for path, data in files.items():
             write_atomically(path, data)
         if force:
@@ -110,7 +110,7 @@ def _still_as_written(digests: Mapping[str, str]) -> dict[Path, str]:
     }
 
 
-def _refuse_edited(paths: Iterable[Path], check_replaceable: Callable[[Path], None]) -> None:
+def refuse_edited(paths: Iterable[Path], check_replaceable: Callable[[Path], None]) -> None:
     for path in paths:
         try:
             check_replaceable(path)

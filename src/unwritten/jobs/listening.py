@@ -11,7 +11,7 @@ import numpy as np
 
 from unwritten.corpus import Corpus, Problem, Recording, Span
 from unwritten.corpus.timeline import subtract
-from unwritten.errors import InputError
+from unwritten.errors import InputError, NoAudioError
 from unwritten.parallel import side_by_side
 from unwritten.progress import Progress
 from unwritten.project.cache import Cache, audio_key, digest
@@ -151,7 +151,7 @@ def listen(
         )
     if not recordings:
         causes = "".join(f"\n  {problem}" for problem in problems[:_CAUSES_SHOWN])
-        raise InputError(f"{corpus.path} has no usable audio. Add recordings of speech.{causes}")
+        raise NoAudioError(f"{corpus.path} has no usable audio. Add recordings of speech.{causes}")
     usable = replace(
         corpus, recordings=tuple(recordings), utterances=tuple(utterances), problems=tuple(problems)
     )

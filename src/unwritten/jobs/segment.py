@@ -24,8 +24,9 @@ from unwritten.lexicon.bilingual import Link
 from unwritten.lexicon.links import translation_words
 from unwritten.progress import Progress, silent
 from unwritten.project.models import model_bytes, read_model
+from unwritten.settings import choose
 from unwritten.words.learned import Learned, learn
-from unwritten.words.segmenters import Method, Run, choose_method
+from unwritten.words.segmenters import METHODS, Method, Run
 from unwritten.words.text import Attended, Chances, Segmentation, Text
 
 MOST_CHARACTERS = 2_000_000
@@ -79,7 +80,7 @@ def segment(
     `method` is a name, or one of `unwritten.words.segmenters` with its settings.
     `translations` are files, and `translation` chooses among languages. Raises `InputError`.
     """
-    source, chosen = Path(source), choose_method(method)
+    source, chosen = Path(source), choose(METHODS, method)
     parallel, teachers = _paths(translations), _paths(learn_from)
     _check_options(chosen, taught=bool(teachers), applied=bool(model), keep_spaces=keep_spaces)
     targets = _targets(output, save_model)

@@ -41,7 +41,13 @@ from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import Frames
-from unwritten.transcription.transcriber import Spoken, Transcriber, characters, train_transcriber
+from unwritten.transcription.transcriber import (
+    FINISHING_SHARE,
+    Spoken,
+    Transcriber,
+    characters,
+    train_transcriber,
+)
 
 DRAFTS, CANDIDATES, PAGE = "drafts.tsv", "candidates.tsv", "candidates.html"
 LEAST_SECONDS, LEAST_SENTENCES = 60, 5
@@ -217,7 +223,7 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
     }
     testing = [one for one in spoken if tuple(one.words) in withheld]
     everything = list(compress(spoken, useful))
-    advance = run.progress("Learning to transcribe", 1.15)
+    advance = run.progress("Learning to transcribe", 1 + FINISHING_SHARE)
     training = partial(train_transcriber, seed=run.seed, jobs=run.jobs, device=run.device)
     first = training(
         [one for one in everything if tuple(one.words) not in withheld],
@@ -229,7 +235,7 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
         (" ".join(w.text for w in draft), " ".join(one.words))
         for draft, one in zip(drafts, testing, strict=True)
     )
-    final = training(everything, first, advance=lambda amount: advance(0.15 * amount))
+    final = training(everything, first, advance=lambda amount: advance(FINISHING_SHARE * amount))
     return _Saved(ears, final, alignment.trained, spelling, error_rates(pairs, spelling))
 
 

@@ -197,13 +197,13 @@ class Project:
         """In the order in which they were made."""
         return list(dict.fromkeys(result.tier for result in self.results()))
 
-    def tier(self, name: str) -> dict[str, list[Span]]:
-        """A tier's spans by utterance; empty if no command has made that tier."""
+    def tier(self, name: str, label: str | None = None) -> dict[str, list[Span]]:
+        """A tier's spans by utterance, or those with `label`; empty if there is no such tier."""
         tier = defaultdict(list)
         for utterance, *span in self._db.execute(
             "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ? "
-            "ORDER BY rowid",
-            (name,),
+            "AND (?2 IS NULL OR label = ?2) ORDER BY rowid",
+            (name, label),
         ):
             tier[utterance].append(Span(*span))
         return dict(tier)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from unwritten.corpus import Span
 from unwritten.speech.audio import RATE, Samples
-from unwritten.speech.spectra import MEL_RATE, Frames, mfcc
+from unwritten.speech.spectra import MEL_RATE, Frames, mfcc, plp
 
 VERSION = 1
 BASE_RATE = 50
@@ -44,10 +44,19 @@ class Cepstra:
     name = "mfcc"
     rate = MEL_RATE
     centre = 0.5
+    _analyse = staticmethod(mfcc)
 
     def __call__(self, window: Samples) -> Frames:
         # Spectra are centred on the start of their frame, and these are to be centred within it.
-        return mfcc(np.pad(window[RATE // MEL_RATE // 2 :], (0, RATE // MEL_RATE // 2), "reflect"))
+        half = RATE // MEL_RATE // 2
+        return self._analyse(np.pad(window[half:], (0, half), "reflect"))
+
+
+class Perceptual(Cepstra):
+    """39 PLP coefficients, on which the older term discovery systems work."""
+
+    name = "plp"
+    _analyse = staticmethod(plp)
 
 
 def _regions(speech: Sequence[Span], seconds: float, rate: int) -> list[range]:

@@ -59,6 +59,11 @@ class Voices:
 def components(voices: Voices, sample: Iterable[tuple[Hashable, Frames]], count: int) -> Frames:
     mean, scale = voices.overall()
     frames = np.concatenate([voices.standardise(*block, mean, scale) for block in sample])
+    return principal_axes(frames, count)
+
+
+def principal_axes(frames: Frames, count: int) -> Frames:
+    """For centred frames. Each is scaled by its eigenvalue to the -1/4."""
     values, vectors = np.linalg.eigh((frames.T @ frames).astype(np.float64) / len(frames))
     values, vectors = values[::-1][:count], vectors[:, ::-1][:, :count]
     return np.asarray(vectors * np.maximum(values, 1e-3) ** -0.25, np.float32)

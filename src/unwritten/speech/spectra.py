@@ -50,6 +50,24 @@ def mfcc(samples: Samples) -> Frames:
     mel = log_mel(samples, 26)
     # A floor keeps digital silence from towering over every difference between sounds.
     cepstra = fft.dct(np.maximum(mel, mel.max() - 8), norm="ortho")[:, :13]
+    return _with_slopes(cepstra)
+
+
+def plp(samples: Samples) -> Frames:
+    """Hermansky's perceptual linear prediction of order 12 on mel bands, shaped as `mfcc` is."""
+    mel, order = log_mel(samples, 26), 12
+    squares = (2 * np.pi * _mel_filters(26).argmax(axis=0) * RATE / WINDOW) ** 2
+    hearing = (squares + 56.8e6) * squares**2 / ((squares + 6.3e6) ** 2 * (squares + 0.38e9))
+    loudness = (10.0 ** np.maximum(mel, mel.max() - 8) * hearing) ** 0.33
+    lags = fft.irfft(np.pad(loudness, ((0, 0), (1, 1)), "edge"))[:, : order + 1]
+    toeplitz = abs(np.subtract.outer(np.arange(order), np.arange(order)))
+    predictor = np.linalg.solve(lags[:, toeplitz], lags[:, 1:, None])[..., 0]
+    error = lags[:, :1] - (predictor * lags[:, 1:]).sum(axis=1, keepdims=True)
+    response = abs(fft.rfft(np.hstack([np.ones_like(error), -predictor]), 128)) ** 2
+    return _with_slopes(fft.irfft(np.log(error / response))[:, : order + 1].astype(np.float32))
+
+
+def _with_slopes(cepstra: Frames) -> Frames:
     velocity = _slope(cepstra)
     return np.hstack([cepstra, velocity, _slope(velocity)])
 

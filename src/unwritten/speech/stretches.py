@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,25 @@ class Stretches:
     def trusted(self) -> Mask:
         """The frames that models may learn from: those in which only one person speaks."""
         return np.array([not s.utterance.overlapped for s in self.stretches])[self.owner]
+
+    def by_utterance(self) -> "Stretches":
+        """The same frames, with the stretches of each utterance joined across its pauses."""
+        filled = np.flatnonzero(np.diff(self.offsets)).tolist()
+        groups = [list(g) for _, g in groupby(filled, lambda n: self.stretches[n].utterance.id)]
+        joined = [
+            Stretch(first.utterance, Span(first.span.start, last.span.end))
+            for first, last in ((self.stretches[g[0]], self.stretches[g[-1]]) for g in groups)
+        ]
+        offsets = self.offsets[[*(group[0] for group in groups), -1]]
+        return replace(self, stretches=joined, offsets=offsets)
+
+    def span(self, first: int, last: int, label: str = "", confidence: float | None = None) -> Span:
+        """From frame `first` up to `last`."""
+        whole = self.stretches[self.owner[first]].span
+        start, end = (
+            round(float(t), 3) for t in self.times[[first, last - 1]] + (0, 1 / self.rate)
+        )
+        return Span(max(whole.start, start), min(whole.end, end), label, confidence)
 
     def changes(self, labels: NDArray[np.integer]) -> Indices:
         """The first frame of each run of one label. A run ends with its stretch."""

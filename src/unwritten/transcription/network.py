@@ -14,9 +14,9 @@ from unwritten.kernels.networks import fit
 from unwritten.progress import Advance
 from unwritten.speech.spectra import Frames
 
-_WIDTH, _MEMORY = 256, 160
+_WIDTH, _MEMORY = 256, 112
 _DECAY, _DROPOUT, _FEATURES_MASKED, _NOISE, _STRETCH = 0.1, 0.2, 0.15, 0.3, 0.12
-_SHARE_SPLICED, _SORTED_AT_ONCE = 0.7, 500
+_SHARE_SPLICED, _SORTED_AT_ONCE, _HOLES, _AGREEMENT = 0.7, 500, 0.05, 0.3
 
 
 class Sample(NamedTuple):
@@ -66,13 +66,18 @@ def _mask(shape: tuple[int, ...], share: float, device: torch.device) -> Tensor:
     return (torch.rand(shape, device=device) >= share) / (1 - share)
 
 
-def _varied(frames: Frames, random: np.random.Generator) -> Tensor:
-    """Faster or slower, with a few moments blanked."""
+def _stretched(frames: Frames, random: np.random.Generator) -> Tensor:
     length = max(2, round(len(frames) * random.uniform(1 - _STRETCH, 1 + _STRETCH)))
-    varied = frames[np.linspace(0, len(frames) - 1, length).round().astype(int)]
-    for start in random.integers(length, size=length // 40):
-        varied[start : start + random.integers(1, 5)] = 0
-    return torch.from_numpy(varied).float()
+    return torch.from_numpy(frames[np.linspace(0, len(frames) - 1, length).round().astype(int)])
+
+
+def _obscured(frames: Tensor) -> Tensor:
+    """With some features missing, others offset, and a few moments blanked."""
+    (batch, time, dimensions), device = frames.shape, frames.device
+    kept = _mask((batch, 1, dimensions), _FEATURES_MASKED, device)
+    offsets = _NOISE * torch.randn(kept.shape, device=device)
+    holes = (torch.rand(batch, 1, time, device=device) < _HOLES).float()
+    return (frames * kept + offsets) * (1 - nn.functional.max_pool1d(holes, 3, 1, 1).mT)
 
 
 def _spliced(head: Sample, tail: Sample, random: np.random.Generator) -> Sample:
@@ -116,20 +121,21 @@ def teach(
 
     def loss() -> Tensor:
         batch = next(batches)
-        varied = [_varied(sample.frames, random) for sample in batch]
-        frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).to(device)
-        shape = (len(batch), 1, frames.shape[2])
-        frames = frames * _mask(shape, _FEATURES_MASKED, device) + _NOISE * torch.randn(
-            shape, device=device
-        )
-        targets = torch.from_numpy(np.concatenate([sample.symbols for sample in batch]))
-        lengths = torch.tensor([len(one) for one in varied])
-        spelled = torch.tensor([len(sample.symbols) for sample in batch])
+        varied = [_stretched(sample.frames, random) for sample in batch] * 2
+        frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).float().to(device)
         # On the processor, where CTC is repeatable and every kind of GPU can leave it.
+        scores = network(_obscured(frames)).cpu()
+        targets = torch.from_numpy(np.concatenate([sample.symbols for sample in batch] * 2))
+        lengths = torch.tensor([len(one) for one in varied])
+        spelled = torch.tensor([len(sample.symbols) for sample in batch] * 2)
         total = nn.functional.ctc_loss(
-            network(frames).cpu(), targets, lengths, spelled, reduction="sum", zero_infinity=True
+            scores, targets, lengths, spelled, reduction="sum", zero_infinity=True
         )
-        return total / len(targets)
+        # Each sentence is heard twice, obscured differently, and the two readings are to agree.
+        other = scores.detach().roll(len(batch), 1)
+        apart = nn.functional.kl_div(scores, other, reduction="none", log_target=True).sum(2)
+        within = torch.arange(len(scores))[:, None] < lengths
+        return (total + _AGREEMENT * apart[within].sum()) / len(targets)
 
     fit(network, loss, steps, rate=rate, decay=_DECAY, advance=advance)
 

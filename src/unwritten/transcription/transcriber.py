@@ -18,10 +18,10 @@ from unwritten.transcription.network import Network, Sample, character_scores, t
 
 _CHARACTER = regex.compile(r"\X")
 _LONGEST_FRAMES = 600
-_PASSES, _FEWEST_STEPS, _MOST_STEPS, _BATCH_FRAMES = 9, 1500, 6000, (800, 1600)
-_FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.15, 3e-3, 1e-3
+_PASSES, _STEPS, _BATCH_FRAMES = 9, 6000, (500, 1600)
+FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.3, 3e-3, 2e-3
 # A few sentences are soon learned by heart, and more passes over them teach nothing.
-_MOST_PASSES = 60
+_MOST_PASSES = 160
 
 
 class Spoken(NamedTuple):
@@ -118,13 +118,11 @@ def train_transcriber(
     code = {symbol: number for number, symbol in enumerate(symbols, 1)}
     samples = [_sample(one, code) for one in spoken]
     frames, dimensions = sum(len(s.frames) for s in samples), samples[0].frames.shape[1]
-    batch = int(np.clip(_PASSES * frames / _FEWEST_STEPS, *_BATCH_FRAMES))
-    steps = min(
-        np.clip(_PASSES * frames / batch, _FEWEST_STEPS, _MOST_STEPS), _MOST_PASSES * frames / batch
-    )
+    batch = int(np.clip(_PASSES * frames / _STEPS, *_BATCH_FRAMES))
+    steps = min(_STEPS, _MOST_PASSES * frames / batch)
     with seeded(seed, jobs):
         network = trained.network(device) if trained else Network(dimensions, symbols).to(device)
-        share, rate = (_FINISHING_SHARE, _FINISHING_RATE) if trained else (1, _RATE)
+        share, rate = (FINISHING_SHARE, _FINISHING_RATE) if trained else (1, _RATE)
         teach(
             network,
             samples,

@@ -62,8 +62,8 @@ _SECOND_ROUND = (
 )
 
 # Exponents of the tagger's odds, and logarithms of the other factors.
-_TRUST_IN_VOTES, TRUST_IN_LESSONS, _TRANSLATED, _LISTED = 0.3, 0.7, 4.0, 2.0
-_SITES_OF_HALF_TRUST = 300
+_TRUST_IN_VOTES, TRUST_IN_LESSONS, _TRANSLATED, _LISTED = 0.3, 0.7, 4.0, 1.5
+_SITES_OF_HALF_TRUST, _BY_CHANCE = 300, 2
 
 
 def guided(odds: Odds, strings: Strings, trust: float) -> Factors:
@@ -102,10 +102,11 @@ class _Study:
         return np.repeat(pieces, np.diff(self.strings.offsets)) & self.strings.inner
 
     def known(self, words: NDArray[np.int64]) -> Factors:
-        """Favours each string that is one of `words`."""
-        ids = self.ids
+        """Favours each string that is one of `words`, the more so the longer it is."""
+        ids, lengths = self.ids, np.arange(LONGEST_WORD + 1, dtype=np.float32)
         own = ids[tuple(words[words[:, 1] <= LONGEST_WORD].T)]
-        return np.where(np.isin(ids[:-1], own[own != ONCE]), np.exp(_LISTED), 1).astype(np.float32)
+        favour = np.exp(_LISTED * np.maximum(0, lengths - _BY_CHANCE))
+        return np.where(np.isin(ids[:-1], own[own != ONCE]), favour, 1)
 
     @cached_property
     def ids(self) -> NDArray[np.int32]:

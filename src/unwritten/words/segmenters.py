@@ -1,17 +1,15 @@
 """Every way of finding words in symbols, with its settings, behind one interface."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, fields
-from math import inf
-from typing import Any, ClassVar, Literal, NamedTuple
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
 
 from unwritten.errors import InputError
 from unwritten.progress import Advance, ignore
+from unwritten.settings import Settings
 from unwritten.words.collocations import find_words
 from unwritten.words.dpseg import Chain, Hyperparameters
 from unwritten.words.text import Segmentation, Strings, Text
-
-_CHOICES = {"ngram": (1, 2), "combine": ("vote", "confidence")}
 
 
 class Run(NamedTuple):
@@ -22,26 +20,10 @@ class Run(NamedTuple):
     """A method advances by 1 in all."""
 
 
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
 @dataclass(frozen=True)
-class Method(ABC):
-    name: ClassVar[str]
+class Method(Settings, ABC):
     takes_lessons: ClassVar[bool] = False
     needs_translations: ClassVar[bool] = False
-
-    def __post_init__(self) -> None:
-        for name, value in vars(self).items():
-            limit = 1 if name == "word_end" else inf
-            if name in _CHOICES:
-                valid, wanted = value in _CHOICES[name], " or ".join(map(str, _CHOICES[name]))
-            else:
-                valid = value is None or 0 < value < limit
-                wanted = "a number above 0" + (" and below 1" if limit == 1 else "")
-            if not valid:
-                raise InputError(f"{_option(name)} is {value}. Give {wanted}.")
 
     def check_translated(self, translated: bool) -> None:
         if self.needs_translations and not translated:
@@ -70,7 +52,7 @@ class Collocations(Method):
 class Dpseg(Method):
     """`alpha0` and `word_end` default to the values that Goldwater et al. give for each model."""
 
-    name = "dpseg"
+    name, choices, chances = "dpseg", {"ngram": (1, 2)}, ("word_end",)
     sweeps: int = 2000
     ngram: int = 2
     alpha0: float | None = None
@@ -89,6 +71,7 @@ class Dpseg(Method):
 @dataclass(frozen=True)
 class Attention(Method):
     name, needs_translations = "attention", True
+    choices: ClassVar = {"combine": ("vote", "confidence")}
     runs: int = 4
     epochs: int = 8
     combine: Literal["vote", "confidence"] = "vote"
@@ -115,15 +98,3 @@ class Attention(Method):
 
 
 METHODS: dict[str, type[Method]] = {kind.name: kind for kind in (Collocations, Dpseg, Attention)}
-
-
-def choose_method(method: str | Method, **settings: Any) -> Method:
-    """A setting of None is the method's default. One that is another method's is refused."""
-    if isinstance(method, Method):
-        return method
-    if method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
-    given = {name: value for name, value in settings.items() if value is not None}
-    if foreign := sorted(given.keys() - {field.name for field in fields(METHODS[method])}):
-        raise InputError(f"{_option(foreign[0])} is not a setting of --method {method}.")
-    return METHODS[method](**given)

@@ -164,10 +164,10 @@ def _renditions(findings: Findings) -> Iterator[Rendition]:
     for medium in findings.media.values():
         if medium.role in ("respeaking", "oral-translation"):
             source = medium.renders.name if medium.renders else None
-            if not medium.rendered_spans:
-                yield Rendition(medium.role, medium.name, None, source, None)
-            for own, rendered in medium.rendered_spans:
-                yield Rendition(medium.role, medium.name, own, source, rendered)
+            pairs: Sequence[tuple[Span | None, Span | None]] = medium.rendered_spans
+            for own, rendered in pairs or [(None, None)]:
+                if not any(map((own or Span(0, _FOREVER)).overlap, medium.excluded)):
+                    yield Rendition(medium.role, medium.name, own, source, rendered)
 
 
 def _language(findings: Findings) -> str:

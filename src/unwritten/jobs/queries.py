@@ -1,0 +1,215 @@
+"""A clip, a spelling or a translation word as frames to search for."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from unwritten.corpus import Corpus, Recording, Span, Tier
+from unwritten.corpus.orthography import normalise, split_graphemes, split_words
+from unwritten.errors import InputError
+from unwritten.formats.clock import clock_seconds
+from unwritten.jobs.exclusions import DRAFTED_TRANSLATIONS, KEYWORDS, TRANSLATION_SPANS
+from unwritten.jobs.indexing import Archive
+from unwritten.kernels.dtw import average, best_within
+from unwritten.lexicon.links import translation_words
+from unwritten.project import Project
+from unwritten.speech import features
+from unwritten.speech.audio import RATE, UnusableAudioError, decode, levelled
+from unwritten.speech.features import BASE_RATE, Extractor
+from unwritten.speech.projection import Voices
+from unwritten.speech.spectra import Frames
+from unwritten.terms.spelling import SpokenWord, spoken_form
+
+SHORTEST_SECONDS, LONGEST_SECONDS = 0.1, 30
+
+_TIMES = re.compile(r"(.+)@(-?[\d.,:]+)-([\d.,:]+)")
+_CONTEXT_SECONDS, _OVERHANG_SECONDS, _EXAMPLES, _SAME_WORD = 2, 0.05, 12, 0.45
+
+
+class Known(NamedTuple):
+    """Frames of the index at which a tier already has the word, and from 0 to 1 how surely."""
+
+    first: int
+    last: int
+    sureness: float
+
+
+class Query(NamedTuple):
+    frames: Frames
+    known: Sequence[Known] = ()
+
+
+class Clip(NamedTuple):
+    name: str
+    """As the user gave it."""
+    recording: Recording
+    span: Span
+
+
+def read_clip(name: str, corpus: Corpus) -> Clip:
+    """`FILE[@START-END]`, where a recording or an utterance of the project may stand for FILE."""
+    file, span = name, Span(0, inf)
+    if (timed := _TIMES.fullmatch(name)) and not Path(name).exists():
+        file, start, end = timed[1], clock_seconds(timed[2]), clock_seconds(timed[3])
+        if start is None or end is None or end <= start:
+            raise InputError(f"{name}: give seconds within the recording, such as {file}@1.5-2.25")
+        span = Span(start, end)
+    path, by_id = Path(file).resolve(), {recording.id: recording for recording in corpus.recordings}
+    if path in map(Path.resolve, corpus.withheld):
+        raise InputError(f"{file} has excluded audio or is an oral translation. Choose another.")
+    own = [r for r in corpus.recordings if r.path.name == path.name and r.path.resolve() == path]
+    if own and not own[0].channel:
+        recording = own[0]
+    elif path.is_file():
+        recording = Recording(file, path, excluded=tuple(s for r in own for s in r.excluded))
+    elif file in by_id:
+        recording = by_id[file]
+    elif utterance := next((u for u in corpus.utterances if u.id == file), None):
+        recording = by_id[utterance.recording or ""]
+        span = span if timed else Span(utterance.start, utterance.end or inf)
+    else:
+        raise InputError(f"{file} is no file, and no recording or utterance of this project.")
+    clip = Clip(name, recording, span)
+    if span.end < inf and any(map(span.overlap, recording.excluded)):
+        raise InputError(f"{name} touches audio that is excluded. Choose another span.")
+    return _within(clip, recording.duration) if recording.duration else clip
+
+
+def _within(clip: Clip, seconds: float) -> Clip:
+    start, end = clip.span[:2]
+    if start >= seconds or seconds + _OVERHANG_SECONDS < end < inf:
+        raise InputError(f"{clip.name} lies outside its recording, which lasts {seconds:.2f} s.")
+    length = (end := min(end, seconds)) - start
+    if not SHORTEST_SECONDS - 1e-6 <= length <= LONGEST_SECONDS:
+        raise InputError(
+            f"{clip.name} is too {'long' if length > LONGEST_SECONDS else 'short'}: it lasts "
+            f"{length:.2f} s. Give {SHORTEST_SECONDS} to {LONGEST_SECONDS} s, as FILE@START-END."
+        )
+    return clip._replace(span=Span(start, end))
+
+
+def _heard_afresh(clip: Clip, archive: Archive, extractor: Extractor) -> Frames:
+    """Its speech, encoded with the sound around it as the index's was."""
+    from unwritten.jobs.aligning import check_same_features
+    from unwritten.speech.activity import find_speech
+
+    check_same_features(archive.features, extractor)
+    try:
+        samples = decode(clip.recording).samples
+        start, end = _within(clip, len(samples) / RATE).span[:2]
+        levelled(samples[round(start * RATE) : round(end * RATE)].copy())
+    except UnusableAudioError as error:
+        raise InputError(f"{clip.name} {error}. Give a clip of speech.") from error
+    origin = max(0, start - _CONTEXT_SECONDS)
+    samples = levelled(samples[round(origin * RATE) : round((end + _CONTEXT_SECONDS) * RATE)])
+    everything, step = [Span(0, len(samples) / RATE)], extractor.rate // BASE_RATE
+    raw = np.vstack(list(features.extract(samples, everything, extractor)))[::step]
+    times = (np.arange(len(raw)) + 0.5) / BASE_RATE
+    # The detector needs a run-up, and misses a short word with none.
+    speech = find_speech(np.pad(samples, RATE // 2))
+    spoken = np.searchsorted(np.ravel([span[:2] for span in speech]), times + 0.5) % 2 == 1
+    fitted = archive.projection
+    standard = Voices([(0, raw[spoken])]).standardise(0, raw, fitted.mean, fitted.scale)
+    frames = (
+        standard[spoken & (times >= start - origin) & (times < end - origin)] @ fitted.components
+    )
+    return np.asarray(frames / np.linalg.norm(frames, axis=1, keepdims=True))
+
+
+def clip_query(
+    clips: Sequence[Clip], archive: Archive, extractor: Callable[[], Extractor]
+) -> Query:
+    examples = []
+    for clip in clips:
+        around = [
+            archive.index.between(*archive.rows(u.id, clip.span[:2]))
+            for u in archive.utterances
+            if u.recording == clip.recording.id
+            and u.start <= clip.span.start < clip.span.end <= (u.end or 0) + _OVERHANG_SECONDS
+        ]
+        frames = around[0] if around else _heard_afresh(clip, archive, extractor())
+        if len(frames) < SHORTEST_SECONDS * BASE_RATE - 1:
+            raise InputError(f"{clip.name} is silent: it has under {SHORTEST_SECONDS} s of speech.")
+        examples.append(frames)
+    typical = sorted(examples, key=len)[len(examples) // 2]
+    return Query(average(examples, typical) if len(examples) > 1 else typical)
+
+
+def _known(
+    archive: Archive, tier: Tier, wanted: Callable[[str], bool], least: float
+) -> Iterator[Known]:
+    """A span's sureness is its confidence, raised to run from `least` to 1."""
+    for id_, spans in tier.items():
+        for span in spans:
+            if wanted(span.label):
+                first, last = archive.rows(id_, span[:2]).tolist()
+                if last > first:
+                    yield Known(first, last, least + (1 - least) * (span.confidence or 0))
+
+
+def text_query(
+    text: str, project: Project, corpus: Corpus, archive: Callable[[], Archive]
+) -> Query:
+    spelling = corpus.orthography
+    typed, drafted = project.tier("aligned-words"), project.tier("transcription")
+    if not (typed or drafted):
+        raise InputError(
+            f"{project.folder} cannot yet tell how letters sound. Run align or transcribe on it "
+            "first, or search by --clip."
+        )
+
+    def sounds(word: str) -> tuple[str, ...]:
+        return tuple(g.letters for g in split_graphemes(word, spelling) if g.letters)
+
+    letters = [letter for word in split_words(text, spelling) for letter in sounds(word)]
+    if not letters:
+        raise InputError(f"{text!r} has no letters to search for.")
+    found, phones, words = archive(), project.tier("aligned-phones"), []
+    labels = {s.label for tier in (typed, drafted) for spans in tier.values() for s in spans}
+    spelled = {label: sounds(label) for label in labels}
+    for id_, spans in (*typed.items(), *drafted.items()):
+        starts = np.array([phone.start for phone in phones.get(id_, ())])
+        for span in spans:
+            if own := spelled[span.label]:
+                times = np.append(starts[slice(*np.searchsorted(starts, span[:2]))], span.end)
+                if len(times) != len(own) + 1:  # A draft, or not a phone for each letter.
+                    times = np.linspace(span.start, span.end, len(own) + 1)
+                words.append(SpokenWord(own, found.rows(id_, times)))
+    words = [word for word in words if word.edges[-1] > word.edges[0]]
+    if unheard := sorted(set(letters).difference(*(word.letters for word in words))):
+        raise InputError(f"No aligned or drafted word has the letter {unheard[0]!r}.")
+    key = normalise(text.strip(), spelling)
+    same = {label for label in labels if normalise(label, spelling) == key}.__contains__
+    known = [*_known(found, typed, same, 0.9), *_known(found, drafted, same, 0)]
+    return Query(spoken_form(letters, words, found.index), known)
+
+
+def translation_query(
+    text: str, project: Project, corpus: Corpus, archive: Callable[[], Archive]
+) -> Query:
+    if len(words := translation_words(text)) != 1:
+        raise InputError(f"--translation takes one word, and {text!r} has {len(words)}.")
+    texts = [text for u in corpus.utterances for text in u.translations.values()]
+    texts += [spans[0].label for spans in project.tier(DRAFTED_TRANSLATIONS).values()]
+    if not any(words[0] in translation_words(text) for text in texts):
+        raise InputError(f"No translation has the word {words[0]!r}. Try another form of it.")
+    found, known = archive(), list[Known]()
+    for name in project.tier_names():
+        if name.startswith((TRANSLATION_SPANS, "glosses", KEYWORDS)):
+            least = 0 if name.startswith(KEYWORDS) else 0.5
+            known += _known(found, project.tier(name, words[0]), words[0].__eq__, least)
+    if not known:
+        raise InputError(
+            f"{words[0]!r} has not been placed in the speech yet. Run: unwritten gloss "
+            f"{corpus.path} -o {project.folder}, with --translation for its language."
+        )
+    surest = sorted(known, key=lambda one: -one.sureness)[:_EXAMPLES]
+    examples = [found.index.between(first, last) for first, last, _ in surest]
+    # One translation word may stand for several, and their average would be none of them.
+    alike = [[b for b in examples if best_within(a, b)[1] >= _SAME_WORD] or [a] for a in examples]
+    best = max(range(len(examples)), key=lambda n: len(alike[n]) * len(examples[n]) ** 0.5)
+    return Query(average(alike[best], examples[best]), known)

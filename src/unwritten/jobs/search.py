@@ -1,0 +1,174 @@
+"""`search`: where a clip, a spelling or a translation word is spoken."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from unwritten.corpus import Corpus, Example, Problem, Span
+from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_HITS
+from unwritten.errors import InputError
+from unwritten.formats.writing.contents import Contents
+from unwritten.formats.writing.output import write_files
+from unwritten.formats.writing.tsv import table_bytes
+from unwritten.jobs import queries
+from unwritten.jobs.indexing import Archive, open_archive
+from unwritten.jobs.inputs import input_files
+from unwritten.jobs.sync import open_project
+from unwritten.parallel import one_thread_each
+from unwritten.progress import Progress, silent
+from unwritten.project import Project
+from unwritten.project.cache import Cache
+from unwritten.speech.features import Cepstra, Extractor
+from unwritten.terms.index import LEAST_CANDIDATES, without_overlaps
+
+FORMATS = ("tsv", "eaf", "clips")
+MOST_HITS = 10_000
+
+# A match by sound alone ranks below a place that a tier is fairly sure of.
+_TRUST_IN_SOUND = 0.7
+
+
+class Hit(NamedTuple):
+    utterance: str
+    recording: str
+    start: float
+    end: float
+    score: float
+    """Up to 1. A ranking, not a probability."""
+
+
+@dataclass(frozen=True, slots=True)
+class Hits:
+    hits: list[Hit]
+    """The best first."""
+    files: tuple[Path, ...]
+    problems: tuple[Problem, ...]
+
+
+def search(
+    work: Path | str,
+    *,
+    clip: Path | str | Sequence[Path | str] = (),
+    text: str | None = None,
+    translation: str | None = None,
+    top: int = DEFAULT_HITS,
+    output: Path | str | None = None,
+    format: Literal["tsv", "eaf", "clips"] = "tsv",
+    force: bool = False,
+    features: Literal["encoder", "mfcc"] | None = None,
+    encoder: str | None = None,
+    jobs: int | None = None,
+    device: str = "auto",
+    progress: Progress = silent,
+) -> Hits:
+    """Searches the project's recordings by one of `clip`, `text` and `translation`.
+
+    `clip` is `FILE[@START-END]`, or several of one word. With `output`, the hits are also written
+    into that folder in `format`. The first search makes the index. Raises `InputError`.
+    """
+    names = [str(clip)] if isinstance(clip, Path | str) else list(map(str, clip))
+    if sum([bool(names), text is not None, translation is not None]) != 1:
+        raise InputError("Give one of --clip, --text and --translation.")
+    if not 1 <= top <= MOST_HITS:
+        raise InputError(f"--top is {top}. Give a number from 1 to {MOST_HITS:,}.")
+    if format not in FORMATS:
+        raise InputError(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
+    with open_project(work) as project, one_thread_each():
+        corpus, problems = project.corpus(), list[Problem]()
+
+        @cache
+        def extractor() -> Extractor:
+            from unwritten.jobs.listening import choose_extractor
+
+            kind = features or ("encoder" if encoder else _features_in_use(project))
+            return choose_extractor(kind, encoder or DEFAULT_ENCODER, device)
+
+        @cache
+        def archive() -> Archive:
+            opened, skipped = open_archive(
+                corpus,
+                Cache(project.folder),
+                extractor,
+                features_given=bool(features or encoder),
+                jobs=jobs,
+                progress=progress,
+            )
+            problems.extend(skipped)
+            return opened
+
+        if text is not None:
+            query = queries.text_query(text, project, corpus, archive)
+        elif translation is not None:
+            query = queries.translation_query(translation, project, corpus, archive)
+        else:
+            clips = [queries.read_clip(name, corpus) for name in names]
+            query = queries.clip_query(clips, archive(), extractor)
+        hits, files = ranked_hits(query, archive(), top), {}
+        if output:
+            label = text or translation or "hit"
+            files = _files(hits, label, format, project, corpus, Path(output).resolve())
+            write_files(files, force=force, inputs=input_files(corpus, project.folder, files))
+    return Hits(hits, tuple(files), tuple(problems))
+
+
+def _features_in_use(project: Project) -> str:
+    """A project that was made with no encoder is searched with none."""
+    used = {result.settings.get("features") for result in project.results()} - {None, "plp"}
+    return "mfcc" if used == {Cepstra.name} else "encoder"
+
+
+def ranked_hits(query: queries.Query, archive: Archive, top: int) -> list[Hit]:
+    first, last, score = archive.index.find(query.frames, max(LEAST_CANDIDATES, 3 * top))
+    if query.known:
+        surest = sorted(query.known, key=lambda known: -known.sureness)[:top]
+        starts, ends, sureness = map(np.array, zip(*surest, strict=True))
+        score, middles = _TRUST_IN_SOUND * score.clip(0), (first + last) // 2
+        heard = [score[(middles >= a) & (middles < b)].max(initial=0) for a, b, _ in surest]
+        first, last = np.append(starts, first), np.append(ends, last)
+        score = np.append(1 - (1 - sureness) * (1 - np.array(heard)), score)
+        kept = without_overlaps(first, last, np.argsort(-score, kind="stable"))
+        first, last, score = first[kept], last[kept], score[kept]
+    places = map(archive.place, first[:top].tolist(), last[:top].tolist())
+    return [
+        Hit(u.id, u.recording or "", span.start, span.end, round(min(1.0, own), 4))
+        for (u, span), own in zip(places, score.tolist(), strict=False)
+    ]
+
+
+def _files(
+    hits: Sequence[Hit], label: str, format: str, project: Project, corpus: Corpus, folder: Path
+) -> dict[Path, bytes]:
+    if format == "eaf":
+        from unwritten.formats.writing import eaf
+        from unwritten.jobs.export import refuse_edited
+
+        tier, used = defaultdict(list), {hit.recording for hit in hits}
+        for hit in sorted(hits):
+            tier[hit.utterance].append(Span(hit.start, hit.end, label, hit.score))
+        part = replace(
+            corpus,
+            recordings=tuple(r for r in corpus.recordings if r.id in used),
+            utterances=tuple(u for u in corpus.utterances if u.recording in used),
+        )
+        created = max(result.created for result in project.results())
+        rendered = eaf.render(Contents(part, {"search": tier}, (), project.uuid, created, folder))
+        files = {folder / path: data for path, data in rendered.files.items()}
+        refuse_edited(filter(Path.exists, files), eaf.check_replaceable)
+        return files
+    if format == "tsv":
+        return {folder / "hits.tsv": table_bytes(Hit._fields, hits)}
+    from unwritten.speech.clips import cut_clips, encode_clip
+
+    names = {Example(h.utterance, h.start, h.end): f"{n:04d}.wav" for n, h in enumerate(hits, 1)}
+    clips = {names[place]: encode_clip(clip, "wav") for place, clip in cut_clips(corpus, names)}
+    rows = (
+        (*hit, name if name in clips else None)
+        for hit, name in zip(hits, names.values(), strict=True)
+    )
+    table = {"hits.tsv": table_bytes((*Hit._fields, "clip"), rows)}
+    return {folder / name: data for name, data in (table | clips).items()}

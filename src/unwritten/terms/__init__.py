@@ -1,0 +1,1 @@
+"""Stretches of speech that sound alike: search, term discovery, and keywords from translations."""

@@ -1,0 +1,103 @@
+"""Windows of speech as vectors, their nearest neighbours, and a metric learned from those."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg
+
+from unwritten.kernels.groups import unit_length
+from unwritten.kernels.neighbours import nearest
+from unwritten.speech.projection import principal_axes
+from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Indices, Stretches
+
+DIMENSIONS = 64
+
+_PARTS, _WINDOW_DIMENSIONS, _BLOCK, _LISTS_SEARCHED = 8, 160, 20_000, 10
+_PAIR_FRAMES, _MOST_QUERIES, _MOST_WINDOWS, _SHARE_TRUSTED = 20, 20_000, 150_000, 0.3
+_SHRINKAGE_PAIRS = 2000
+
+
+def _window_parts(speech: Stretches, sums: Frames, centres: Indices, length: int) -> Frames:
+    first, last = (speech.offsets[speech.owner[centres] + side, None] for side in (0, 1))
+    edges = centres[:, None] + np.rint(np.linspace(-length / 2, length / 2, _PARTS + 1)).astype(int)
+    return unit_length(np.diff(sums[edges.clip(first, last)], axis=1).reshape(len(centres), -1))
+
+
+def embed_windows(speech: Stretches, frames: Frames, centres: Indices, length: int) -> Frames:
+    """The sum of each eighth of a window, side by side. What lies outside its stretch is zero.
+
+    They are partly whitened, or the slow rise and fall of syllables would outweigh the sounds.
+    """
+    sums = np.zeros((len(frames) + 1, frames.shape[1]), np.float32)
+    np.cumsum(frames - frames.mean(axis=0), axis=0, out=sums[1:])
+    sample = _window_parts(speech, sums, centres[:: 1 + len(centres) // _BLOCK], length)
+    axes = principal_axes(sample * sample.shape[1] ** 0.5, _WINDOW_DIMENSIONS)
+    blocks = np.split(centres, range(_BLOCK, len(centres), _BLOCK))
+    return unit_length(np.vstack([_window_parts(speech, sums, b, length) @ axes for b in blocks]))
+
+
+class Matches(NamedTuple):
+    """Pairs of a query and a window, each query's best first."""
+
+    query: Indices
+    window: Indices
+    similarity: NDArray[np.float32]
+
+
+def best_matches(
+    queries: Frames, own: Indices, among: Frames, groups: Indices, count: int, jobs: int | None
+) -> Matches:
+    """Of each query's `count` nearest windows, the best one in each group but its `own`."""
+    similarity, found = nearest(queries, among, count, jobs=jobs, lists_searched=_LISTS_SEARCHED)
+    group = np.where(found < 0, own[:, None], groups[found])
+    order = np.argsort(group, axis=1, kind="stable")
+    first = np.empty(found.shape, bool)
+    np.put_along_axis(first, order, np.diff(np.sort(group), prepend=-1) != 0, axis=1)
+    query, rank = np.nonzero(first & (group != own[:, None]))
+    return Matches(query, found[query, rank], similarity[query, rank])
+
+
+def _voices(speech: Stretches) -> Indices:
+    names = [u.speaker or f"\0{u.recording}" for u, _ in speech.stretches]
+    return np.unique(names, return_inverse=True)[1]
+
+
+def learn_metric(speech: Stretches, jobs: int | None, rounds: int = 2) -> Frames:
+    """A map of frames that keeps what the closest matches share, and shrinks how they differ.
+
+    It needs no labels: the closest matches in other utterances are mostly the same words. Where
+    there are several voices, matches across them are preferred, which takes the voice out.
+    """
+    raw, half = speech.frames, _PAIR_FRAMES // 2
+    metric = np.eye(raw.shape[1], DIMENSIONS, dtype=np.float32)[:, : raw.shape[1]]
+    inner = np.flatnonzero(
+        speech.trusted & (speech.since_start >= half) & (speech.until_end >= half)
+    )
+    if len(inner) < 2:
+        return metric
+    centres = inner[: 2 * _MOST_WINDOWS : 2]
+    asked = np.arange(len(centres))[:: 1 + len(centres) // _MOST_QUERIES]
+    owner = speech.owner[centres]
+    voice, total = _voices(speech)[owner], np.cov(raw[centres].T)
+    for _ in range(rounds):
+        vectors = embed_windows(speech, unit_length(raw @ metric), centres, _PAIR_FRAMES)
+        query, window, similarity = best_matches(
+            vectors[asked], owner[asked], vectors, owner, 20, jobs
+        )
+        query, chosen = asked[query], []
+        for kind in (voice[query] == voice[window], voice[query] != voice[window]):
+            best = np.flatnonzero(kind)[np.unique(query[kind], return_index=True)[1]]
+            chosen += best[np.argsort(-similarity[best])][
+                : int(_SHARE_TRUSTED * len(best))
+            ].tolist()
+        around = np.arange(-half + 2, half - 1, 2)
+        left, right = (centres[side[chosen], None] + around for side in (query, window))
+        differences = raw[left.ravel()] - raw[right.ravel()]
+        within = differences.T @ differences / 2 + _SHRINKAGE_PAIRS * np.eye(len(total)) * np.mean(
+            np.diag(total)
+        )
+        _, axes = linalg.eigh(total, within / (len(differences) + _SHRINKAGE_PAIRS))
+        metric = axes[:, ::-1][:, :DIMENSIONS].astype(np.float32)
+    return metric

@@ -1,0 +1,197 @@
+"""The default way to gloss: each moment of speech takes the words of those that sound like it.
+
+A moment's own translation says which words are possible, and the votes of its matches say which
+is spoken just then. Rounds of that place the words, and the same votes then name keywords.
+"""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from unwritten.kernels.groups import unit_length
+from unwritten.speech.stretches import Indices, Mask
+from unwritten.terms.likeness import best_matches, embed_windows, learn_metric
+from unwritten.terms.placing import place_words
+from unwritten.terms.task import Learned, Places, Task
+
+Reals = NDArray[np.float64]
+
+HOP = 3
+"""Frames from one moment to the next."""
+
+_WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
+_ROUNDS, _DIAGONAL, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 6, 7.0, 5, 0.8, 0.03
+_WORDS_IN_REACH, _WORDS_A_MOMENT, _LEAST_LABEL = 40, 3, 0.03
+
+
+class Moments:
+    """Points in the speech, each with its matches among the translated utterances."""
+
+    def __init__(self, task: Task) -> None:
+        self.task, speech = task, task.speech
+        self.centres = np.flatnonzero(speech.since_start % HOP == np.minimum(1, speech.until_end))
+        self.owner = speech.owner[self.centres]
+        self.offsets = np.searchsorted(self.owner, np.arange(len(speech) + 1))
+        frames = unit_length(speech.frames @ learn_metric(speech, task.jobs))
+        self.matches = [self._matches(frames, length) for length in _WINDOWS]
+        self.all_matches = sum(self.matches[1:], self.matches[0]) / len(self.matches)
+        stems = [word[:_STEM_LETTERS] for word in task.vocabulary]
+        self.stem = np.unique(stems, return_inverse=True)[1]
+
+    def _matches(self, frames: NDArray[np.float32], length: int) -> sparse.csr_array:
+        """A weight for each moment's best match in each other sentence."""
+        task, known = self.task, np.flatnonzero(self.task.teachers[self.owner])
+        vectors = embed_windows(task.speech, frames, self.centres, length)
+        # Another recording of the same sentence has all its words, and so points to none of them.
+        sentence = task.sentence[self.owner]
+        query, window, similarity = best_matches(
+            vectors, sentence, vectors[known], sentence[known], _NEIGHBOURS, task.jobs
+        )
+        usual = np.median(similarity[np.diff(query, prepend=-1) != 0]) if len(query) else 0
+        weights = np.exp(_SHARPNESS * (similarity - usual))
+        return sparse.csr_array((weights, (query, known[window])), shape=(len(vectors),) * 2)
+
+    def choices(self, utterances: Mask) -> tuple[Indices, Indices, Indices, Reals]:
+        """For each moment and each word in reach: the moment, the word, its place, its prior."""
+        rows = []
+        for number in np.flatnonzero(utterances).tolist():
+            moments = np.arange(*self.offsets[number : number + 2])
+            edges, words = self.task.in_proportion(number), self.task.numbered[number]
+            reach = min(len(words), _WORDS_IN_REACH)
+            own = np.searchsorted(edges, self.centres[moments], "right") - 1
+            places = np.clip(own - reach // 2, 0, len(words) - reach)[:, None] + np.arange(reach)
+            apart = np.abs((edges[places] + edges[places + 1]) / 2 - self.centres[moments, None])
+            extent = (edges[-1] - edges[0]) * reach / len(words)
+            prior = np.diff(edges)[places] * np.exp(-_DIAGONAL * apart / extent)
+            prior /= prior.sum(axis=1, keepdims=True)
+            rows.append((np.repeat(moments, reach), words[places], places, prior))
+        moment, word, place, prior = (np.concatenate(c, axis=None) for c in zip(*rows, strict=True))
+        return moment, word, place, prior
+
+
+def _votes(matches: sparse.csr_array, known: Mask, labels: sparse.csr_array) -> sparse.csr_array:
+    """Each moment's share of votes for each label. Weak matches mostly abstain."""
+    return sparse.diags_array(1 / (1 + matches @ known.astype(np.float32))) @ (matches @ labels)
+
+
+class Voting(Learned):
+    def __init__(self, moments: Moments, utterances: Mask) -> None:
+        self._moments, self._utterances, task = moments, utterances, moments.task
+        self._known = (utterances & task.teachers)[moments.owner]
+        self._moment, self._word, self._place, prior = moments.choices(utterances)
+        stem, self._chance = moments.stem[self._word], prior
+        for _ in range(_ROUNDS):
+            labels = self._labels(stem, moments.stem.max() + 1)
+            share = (labels.sum(axis=0) + 1) / self._known.sum()
+            self._heard = _votes(moments.all_matches, self._known, labels)[self._moment, stem]
+            heard = self._heard + _FLOOR * np.sqrt(share[stem])
+            chance = prior * heard / share[stem] ** _FREQUENCY_POWER
+            self._chance = chance / np.bincount(self._moment, chance)[self._moment]
+
+    def _labels(self, columns: Indices, count: int) -> sparse.csr_array:
+        kept = self._known[self._moment] & (self._chance > _LEAST_LABEL)
+        cells = self._chance[kept].astype(np.float32), (self._moment[kept], columns[kept])
+        return sparse.csr_array(cells, shape=(len(self._known), count))
+
+    def spans(self) -> Places:
+        moments, rows = self._moments, []
+        edges = np.searchsorted(self._moment, moments.offsets)
+        for number in np.flatnonzero(self._utterances).tolist():
+            own, words = slice(*edges[number : number + 2]), moments.task.numbered[number]
+            first, last = moments.task.speech.offsets[number : number + 2]
+            cells = self._moment[own] - moments.offsets[number], self._place[own]
+            chances = np.zeros((cells[0][-1] + 1, len(words)), np.float32)
+            chances[cells] = self._chance[own]
+            lengths = np.diff(moments.task.in_proportion(number)) / HOP
+            for place, start, end in place_words(chances, lengths):
+                sureness = float(chances[start:end, place].mean())
+                rows.append(
+                    (words[place], first + HOP * start, min(last, first + HOP * end), sureness)
+                )
+        return Places.of(rows)
+
+    @cached_property
+    def _about_words(self) -> NDArray[np.float64]:
+        """In how many sentences each word is, and how well its own matches bore it out there."""
+        task, owner = self._moments.task, self._moments.owner[self._moment]
+        size, known = len(task.vocabulary), self._known[self._moment]
+        pairs, pair = np.unique(
+            (task.sentence[owner] * size + self._word)[known], return_inverse=True
+        )
+        best = np.zeros(len(pairs))
+        np.maximum.at(best, pair, self._heard[known])
+        count = np.bincount(pairs % size, minlength=size)
+        borne_out = (np.bincount(pairs % size, best, size) + best.mean()) / (count + 1)
+        return np.column_stack([np.log1p(count), borne_out, list(map(len, task.vocabulary))])
+
+    def _company(self, utterance: Indices, word: Indices, share: Reals) -> Reals:
+        """How often each candidate shares a translation with its utterance's other candidates."""
+        task, shape = self._moments.task, (len(self._utterances), len(self._moments.stem))
+        rows = task.sentence[self._moments.owner[self._moment]], self._word
+        has = sparse.csr_array((self._known[self._moment], rows), shape).astype(np.float32)
+        together = has.T @ has
+        counts = together.diagonal()
+        given = sparse.diags_array(1 / (counts + 2)) @ (together - sparse.diags_array(counts))
+        found = sparse.csr_array((share**2, (utterance, word)), shape)
+        return np.asarray((found @ given)[utterance, word])
+
+    def keywords(self, utterances: Mask) -> Places:
+        moments, known, size = self._moments, self._known, len(self._moments.stem)
+        asked = np.flatnonzero(utterances[moments.owner])
+        labels, matches = self._labels(self._word, size), moments.all_matches[asked]
+        votes = _votes(matches, known, labels).tocoo()
+        if not votes.nnz:
+            return Places.of([])
+        order = np.lexsort((-votes.data, votes.row))
+        row, word, share = votes.row[order], votes.col[order].astype(np.intp), votes.data[order]
+        top = np.searchsorted(row, row)
+        kept = np.arange(len(row)) - top < _WORDS_A_MOMENT
+        row, word, share, rival = row[kept], word[kept], share[kept], share[top][kept]
+        # A candidate is a word in an utterance, at the moment where it has the most votes.
+        _, pair = np.unique(moments.owner[asked[row]] * size + word, return_inverse=True)
+        order = np.lexsort((-share, pair))
+        peak = order[np.flatnonzero(np.diff(pair[order], prepend=-1))]
+        first, last = self._extents(moments.centres[asked[row]], share, pair, peak)
+        at, word, utterance = row[peak], word[peak], moments.owner[asked[row[peak]]]
+
+        def vote(weights: sparse.csr_array, marks: sparse.csr_array, columns: Indices) -> Reals:
+            return np.asarray(_votes(weights, known, marks)[at, columns])
+
+        views, stems = [own[asked] for own in moments.matches], moments.stem
+        anywhere = sparse.csr_array((known[self._moment], (self._moment, self._word)), labels.shape)
+        evidence = [
+            share[peak],
+            np.bincount(pair, share),
+            share[peak] / rival[peak],
+            *(vote(own, marks, word) for own in views for marks in (labels, anywhere)),
+            *(vote(matches.power(power), labels, word) for power in (0.4, 2.2)),
+            vote(matches, self._labels(stems[self._word], stems.max() + 1), stems[word]),
+            vote(matches, self._consensus(labels), word),
+            *(np.log1p(own @ known.astype(np.float32))[at] for own in views),
+            np.diff(moments.offsets)[utterance],
+            self._company(utterance, word, share[peak]),
+            self._about_words[word],
+        ]
+        return Places(word, first, last, np.column_stack(evidence))
+
+    def _consensus(self, labels: sparse.csr_array) -> sparse.csr_array:
+        """Each known moment labelled by its own matches, which reaches one match further."""
+        votes = _votes(self._moments.all_matches, self._known, labels)
+        votes.data *= (votes.data > _LEAST_LABEL) & np.repeat(self._known, np.diff(votes.indptr))
+        votes.eliminate_zeros()
+        return votes
+
+    def _extents(
+        self, centres: Indices, share: Reals, pair: Indices, peak: Indices
+    ) -> tuple[Indices, Indices]:
+        """The frames around each peak that have half of its votes."""
+        speech, first, last = self._moments.task.speech, centres[peak], centres[peak]
+        near = (2 * share >= share[peak][pair]) & (abs(centres - first[pair]) <= _WINDOWS[1])
+        np.minimum.at(first, pair[near], centres[near])
+        np.maximum.at(last, pair[near], centres[near])
+        return (
+            first - np.minimum(HOP, speech.since_start[first]),
+            last + 1 + np.minimum(HOP, speech.until_end[last]),
+        )
