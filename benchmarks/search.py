@@ -70,9 +70,8 @@ class Study:
     def frames(self, extractor):
         heard = listen(self.corpus, Cache(self.work), [extractor], jobs=None, progress=silent)
         framing = Framing(heard, extractor)
-        return framing.frames(
-            heard.speech_stretches(), framing.standardisation(), BASE_RATE
-        ).by_utterance()
+        weighted = framing.cepstra_for_matching()
+        return framing.frames(heard.speech_stretches(), weighted, BASE_RATE).by_utterance()
 
     def queries(self, count: int) -> list[tuple[str, Span]]:
         """A token of each of some random words, in which the detector found speech."""

@@ -47,7 +47,7 @@ def test_transcriptions_and_jobs_change_nothing_and_precision_is_a_threshold(stu
     assert all(set(spans) <= set(before.keywords[id_]) for id_, spans in after.keywords.items())
 
 
-@pytest.mark.parametrize("method", ["prototypes", UtdAlign(0.8)])
+@pytest.mark.parametrize("method", ["prototypes", UtdAlign(0.88)])
 def test_the_papers_systems_beat_chance(study, method):
     found = gloss(study.corpus, study.work, method=method, precision=0).languages["en"]
     assert keyword_curve(found.keywords, WITHHELD, found.stop_words).precision[9] >= 30

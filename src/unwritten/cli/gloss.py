@@ -36,13 +36,13 @@ def command(
         float | None, _setting("prototypes: in seconds, to be averaged. [default: 0.3]")
     ] = None,
     subcluster_threshold: Annotated[
-        float | None, _setting("prototypes: similarity within one. [default: 0.65]")
+        float | None, _setting("prototypes: similarity within one. [default: 0.75]")
     ] = None,
     match_share: Annotated[
-        float | None, _setting("prototypes: how much of one must match. [default: 0.9]")
+        float | None, _setting("prototypes: how much of one must match. [default: 1]")
     ] = None,
     match_threshold: Annotated[
-        float | None, _setting("prototypes: similarity of a match. [default: 0.7]")
+        float | None, _setting("prototypes: similarity of a match. [default: 0.6]")
     ] = None,
     channel: shared.Channel = None,
     features: Annotated[

@@ -221,7 +221,7 @@ def _terms(
     jobs: int | None,
 ) -> list[Token]:
     """Only the segments that recur, which cover a small part of the speech."""
-    speech = framing.frames(stretches, framing.standardisation(), BASE_RATE)
+    speech = framing.frames(stretches, framing.cepstra_for_matching(), BASE_RATE)
     terms, units, tokens = (
         discover_terms(speech, DTW_THRESHOLD, seed=seed, jobs=jobs),
         as_tier(sounds),

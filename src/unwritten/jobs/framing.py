@@ -1,6 +1,7 @@
 """Cached features of a corpus as the frames that methods work on."""
 
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from math import ceil
@@ -52,12 +53,15 @@ class Framing:
     def _voices(self) -> Voices:
         return Voices(block[:2] for block in self._raw(self._clean_speech, step=2))
 
-    def standardisation(self, dimensions: int | None = None) -> Projection:
-        """A projection that keeps the first dimensions, or all, as they are."""
+    def standardisation(self) -> Projection:
+        """A projection that keeps the dimensions as they are."""
         mean, scale = self._voices.overall()
-        return Projection(mean, scale, np.eye(len(mean), dtype=np.float32), "standard").first(
-            dimensions
-        )
+        return Projection(mean, scale, np.eye(len(mean), dtype=np.float32), "standard")
+
+    def cepstra_for_matching(self) -> Projection:
+        """Their first and second differences are noisy, and so count for less in a cosine."""
+        weights = np.repeat([1, 0.6, 0.3], 13).astype(np.float32)
+        return replace(self.standardisation(), components=np.diag(weights))
 
     def fit_projection(self, dimensions: int = projection.DIMENSIONS) -> Projection:
         """Its version changes with all that it is fitted on."""

@@ -106,7 +106,7 @@ def gloss(
         _check_translated(given.path, bool(tags))
         framing = Framing(heard, extractor)
         on_encoder = isinstance(extractor, Encoder)
-        projection = framing.fit_projection() if on_encoder else framing.standardisation()
+        projection = framing.fit_projection() if on_encoder else framing.cepstra_for_matching()
         speech = framing.frames(heard.speech_stretches(), projection, BASE_RATE).by_utterance()
         languages, tiers, curves = {}, dict[str, Tier](), {}
         for number, tag in enumerate(tags if translation else tags[:1]):

@@ -47,9 +47,9 @@ class UtdAlign(Glosser):
 class Prototypes(Glosser):
     name, shares = "prototypes", ("subcluster_threshold", "match_share", "match_threshold")
     least_segment: float = 0.3
-    subcluster_threshold: float = 0.65
-    match_share: float = 0.9
-    match_threshold: float = 0.7
+    subcluster_threshold: float = 0.75
+    match_share: float = 1.0
+    match_threshold: float = 0.6
 
     def listen(self, task: Task) -> Callable[[Mask], Learned]:
         return partial(prototypes.Prototypes, task, prototypes.Settings(*astuple(self)))

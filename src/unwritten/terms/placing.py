@@ -8,14 +8,17 @@ from numpy.typing import NDArray
 
 from unwritten.kernels.hmm import SILENT, make_graph, viterbi
 
-_LONGEST_JUMP, _JUMP_COST, _COST_A_WORD = 8, 2.0, 1.5
+_LONGEST_JUMP, _JUMP_COST, _COST_A_WORD = 8, 1.5, 1.5
 _LENGTH_WEIGHT, _EVIDENCE_WEIGHT, _LONGEST = 3.0, 0.5, 3
 
 
 def place_words(
-    chances: NDArray[np.float32], lengths: NDArray[np.float64]
+    chances: NDArray[np.float32], lengths: NDArray[np.float64], orderliness: float
 ) -> Iterator[tuple[int, int, int]]:
-    """Each word's place, start and end, from its chance at each moment and its expected length."""
+    """Each word's place, start and end, from its chance at each moment and its expected length.
+
+    `orderliness`, from 0 to 1, is how far the two languages share their word order.
+    """
     count = len(lengths)
     # States 1 to `count` are the ways into the words, and as many more the ways out.
     emissions, arcs = [SILENT] * (1 + 2 * count), []
@@ -30,7 +33,7 @@ def place_words(
         arcs.append((before, before, -1.0))
     for word in range(-1, count):
         for to in range(max(0, word - _LONGEST_JUMP), min(count, word + _LONGEST_JUMP) + 1):
-            cost = (to != word + 1) * _JUMP_COST + _COST_A_WORD * abs(to - word - 1)
+            cost = (to != word + 1) * _JUMP_COST + orderliness * _COST_A_WORD * abs(to - word - 1)
             source = 1 + count + word if word >= 0 else 0
             arcs.append((source, 1 + to if to < count else len(emissions), -cost))
     graph = make_graph([*emissions, SILENT], arcs)

@@ -5,6 +5,7 @@ is spoken just then. Rounds of that place the words, and the same votes then nam
 """
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +23,26 @@ HOP = 3
 """Frames from one moment to the next."""
 
 _WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
-_ROUNDS, _DIAGONAL, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 6, 7.0, 5, 0.8, 0.03
-_WORDS_IN_REACH, _WORDS_A_MOMENT, _LEAST_LABEL = 40, 3, 0.03
+_ROUNDS, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 8, 5, 0.8, 0.03
+_STEEPNESSES = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)
+_WORDS_A_MOMENT, _LEAST_LABEL = 3, 0.03
+
+
+class Choices(NamedTuple):
+    """A row for each moment and each word of its translation."""
+
+    moment: Indices
+    word: Indices
+    place: Indices
+    length: Reals
+    apart: Reals
+    """How far the word is from the diagonal, as a share of the utterance."""
+
+    def shared_out(self, weights: Reals) -> Reals:
+        return np.asarray(weights / np.bincount(self.moment, weights)[self.moment])
+
+    def prior(self, steepness: float) -> Reals:
+        return self.shared_out(self.length * np.exp(-steepness * self.apart))
 
 
 class Moments:
@@ -53,22 +72,15 @@ class Moments:
         weights = np.exp(_SHARPNESS * (similarity - usual))
         return sparse.csr_array((weights, (query, known[window])), shape=(len(vectors),) * 2)
 
-    def choices(self, utterances: Mask) -> tuple[Indices, Indices, Indices, Reals]:
-        """For each moment and each word in reach: the moment, the word, its place, its prior."""
+    def choices(self, utterances: Mask) -> Choices:
         rows = []
         for number in np.flatnonzero(utterances).tolist():
             moments = np.arange(*self.offsets[number : number + 2])
             edges, words = self.task.in_proportion(number), self.task.numbered[number]
-            reach = min(len(words), _WORDS_IN_REACH)
-            own = np.searchsorted(edges, self.centres[moments], "right") - 1
-            places = np.clip(own - reach // 2, 0, len(words) - reach)[:, None] + np.arange(reach)
-            apart = np.abs((edges[places] + edges[places + 1]) / 2 - self.centres[moments, None])
-            extent = (edges[-1] - edges[0]) * reach / len(words)
-            prior = np.diff(edges)[places] * np.exp(-_DIAGONAL * apart / extent)
-            prior /= prior.sum(axis=1, keepdims=True)
-            rows.append((np.repeat(moments, reach), words[places], places, prior))
-        moment, word, place, prior = (np.concatenate(c, axis=None) for c in zip(*rows, strict=True))
-        return moment, word, place, prior
+            apart = abs((edges[:-1] + edges[1:]) / 2 - self.centres[moments, None]) / np.ptp(edges)
+            columns = moments[:, None], words, np.arange(len(words)), np.diff(edges), apart
+            rows.append(np.broadcast_arrays(*columns))
+        return Choices(*(np.concatenate(column, axis=None) for column in zip(*rows, strict=True)))
 
 
 def _votes(matches: sparse.csr_array, known: Mask, labels: sparse.csr_array) -> sparse.csr_array:
@@ -80,15 +92,23 @@ class Voting(Learned):
     def __init__(self, moments: Moments, utterances: Mask) -> None:
         self._moments, self._utterances, task = moments, utterances, moments.task
         self._known = (utterances & task.teachers)[moments.owner]
-        self._moment, self._word, self._place, prior = moments.choices(utterances)
-        stem, self._chance = moments.stem[self._word], prior
+        choices = moments.choices(utterances)
+        self._moment, self._word, self._place = choices[:3]
+        priors, stem = [*map(choices.prior, _STEEPNESSES)], moments.stem[self._word]
+        firsts = np.flatnonzero(self._place == 0)
+        self._chance, self._steepness = priors[0], _STEEPNESSES[0]
         for _ in range(_ROUNDS):
             labels = self._labels(stem, moments.stem.max() + 1)
             share = (labels.sum(axis=0) + 1) / self._known.sum()
             self._heard = _votes(moments.all_matches, self._known, labels)[self._moment, stem]
-            heard = self._heard + _FLOOR * np.sqrt(share[stem])
-            chance = prior * heard / share[stem] ** _FREQUENCY_POWER
-            self._chance = chance / np.bincount(self._moment, chance)[self._moment]
+            fit = (self._heard + _FLOOR * np.sqrt(share[stem])) / share[stem] ** _FREQUENCY_POWER
+            # The more alike the two languages' word orders, the steeper the prior that fits.
+            likelihoods = [np.log(np.add.reduceat(prior * fit, firsts)).sum() for prior in priors]
+            best = int(np.argmax(likelihoods))
+            self._chance, self._steepness = (
+                choices.shared_out(priors[best] * fit),
+                _STEEPNESSES[best],
+            )
 
     def _labels(self, columns: Indices, count: int) -> sparse.csr_array:
         kept = self._known[self._moment] & (self._chance > _LEAST_LABEL)
@@ -105,7 +125,9 @@ class Voting(Learned):
             chances = np.zeros((cells[0][-1] + 1, len(words)), np.float32)
             chances[cells] = self._chance[own]
             lengths = np.diff(moments.task.in_proportion(number)) / HOP
-            for place, start, end in place_words(chances, lengths):
+            for place, start, end in place_words(
+                chances, lengths, self._steepness / _STEEPNESSES[-1]
+            ):
                 sureness = float(chances[start:end, place].mean())
                 rows.append(
                     (words[place], first + HOP * start, min(last, first + HOP * end), sureness)
