@@ -27,7 +27,8 @@ from unwritten.terms.spelling import SpokenWord, spoken_form
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.1, 30
 
 _TIMES = re.compile(r"(.+)@(-?[\d.,:]+)-([\d.,:]+)")
-_CONTEXT_SECONDS, _OVERHANG_SECONDS, _EXAMPLES, _SAME_WORD = 2, 0.05, 12, 0.45
+_CONTEXT_SECONDS, _QUIET_SECONDS, _OVERHANG_SECONDS = 2, 0.4, 0.05
+_EXAMPLES, _SAME_WORD = 12, 0.45
 
 
 class Known(NamedTuple):
@@ -106,12 +107,13 @@ def _heard_afresh(clip: Clip, archive: Archive, extractor: Extractor) -> Frames:
         raise InputError(f"{clip.name} {error}. Give a clip of speech.") from error
     origin = max(0, start - _CONTEXT_SECONDS)
     samples = levelled(samples[round(origin * RATE) : round((end + _CONTEXT_SECONDS) * RATE)])
+    # Neither the encoder nor the detector is used to a word with nothing around it.
+    quiet = np.random.default_rng(0).normal(0, 1e-3, round(_QUIET_SECONDS * RATE))
+    samples = np.concatenate([quiet, samples, quiet], dtype=np.float32)
     everything, step = [Span(0, len(samples) / RATE)], extractor.rate // BASE_RATE
     raw = np.vstack(list(features.extract(samples, everything, extractor)))[::step]
-    times = (np.arange(len(raw)) + 0.5) / BASE_RATE
-    # The detector needs a run-up, and misses a short word with none.
-    speech = find_speech(np.pad(samples, RATE // 2))
-    spoken = np.searchsorted(np.ravel([span[:2] for span in speech]), times + 0.5) % 2 == 1
+    times, origin = (np.arange(len(raw)) + 0.5) / BASE_RATE, origin - _QUIET_SECONDS
+    spoken = np.searchsorted(np.ravel([span[:2] for span in find_speech(samples)]), times) % 2 == 1
     fitted = archive.projection
     standard = Voices([(0, raw[spoken])]).standardise(0, raw, fitted.mean, fitted.scale)
     frames = (

@@ -23,7 +23,7 @@ HOP = 3
 """Frames from one moment to the next."""
 
 _WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
-_ROUNDS, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 8, 5, 0.8, 0.03
+_ROUNDS, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 7, 5, 0.8, 0.03
 _STEEPNESSES = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)
 _WORDS_A_MOMENT, _LEAST_LABEL = 3, 0.03
 
@@ -70,6 +70,9 @@ class Moments:
         )
         usual = np.median(similarity[np.diff(query, prepend=-1) != 0]) if len(query) else 0
         weights = np.exp(_SHARPNESS * (similarity - usual))
+        # A commonplace sound is near to very many others, and so says little about any of them.
+        crowd = np.bincount(query, weights, len(vectors))[known] + 0.1
+        weights *= np.median(crowd) / crowd[window]
         return sparse.csr_array((weights, (query, known[window])), shape=(len(vectors),) * 2)
 
     def choices(self, utterances: Mask) -> Choices:
