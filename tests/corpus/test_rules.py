@@ -68,6 +68,7 @@ def test_a_profile_gives_the_sounds():
         ";;; a comment\nMANA  m a˧ n a\nMANA(2)  m a˧ n  # short\n",
         "mana\t0.99\t0.1\t1.0\t1.0\tm a˧ n a\r\n\r\nmana\t1\tm a˧ n\r\n",
         'My words\nWord;Pronunciation\n"mana";"m a˧ n a"\n;\nmana;m a˧ n\n',
+        "Gloss,IPA,Word\nchild,m a˧ n a,mana\n,m a˧ n,mana\n",
     ],
 )
 def test_dictionaries_as_people_save_them(tmp_path, text):
@@ -77,7 +78,14 @@ def test_dictionaries_as_people_save_them(tmp_path, text):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("", "no words"), ("a\ta\nmana\n", "line 2"), ("mana\tmana", "spaces")]
+    ("text", "cause"),
+    [
+        ("", "no words"),
+        ("a\ta\nmana\n", "line 2"),
+        ("mana\tmana", "spaces"),
+        ("mana\tm a n a\tchild", "other"),
+        ("m a n a,mana", "other"),
+    ],
 )
 def test_a_bad_dictionary_names_its_fault(tmp_path, text, cause):
     (tmp_path / "words.dict").write_text(text)

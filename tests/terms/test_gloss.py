@@ -68,6 +68,13 @@ def test_term_discovery_clusters_the_same_words(study):
     assert len(heard) >= 10 and np.mean([len(words) == 1 for words in heard]) > 0.5
 
 
+def test_term_discovery_that_finds_nothing_is_no_fault(study, monkeypatch):
+    monkeypatch.setattr("unwritten.jobs.discover.DTW_THRESHOLD", 1.0)
+    assert discover(study.corpus, study.work, method="utd", features="mfcc").words == 0
+    found = gloss(study.corpus, study.work, method=UtdAlign(1.0)).languages["en"]
+    assert not found.keywords and found.expected.threshold is None
+
+
 def test_an_exclusion_takes_away_keywords_that_may_come_from_its_translation(study, tmp_path):
     with (study.work / "corpus.toml").open("a") as file:
         file.write('\n[recordings."audio/s001.opus"]\nexclude = true\n')

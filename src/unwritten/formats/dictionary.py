@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import regex
@@ -17,7 +17,8 @@ Pronunciations = dict[str, list[tuple[Phone, ...]]]
 """By normalised spelling, the usual one first."""
 
 _COMMENT = re.compile(r"^;;;.*|(?:^|\s)#.*")
-_FIELDS = re.compile(r"\s*[\t,;|]\s*")
+_FIELDS = re.compile(r"[\t,;|]")
+_HEADER_WITHIN_ROWS = 10
 _NUMBER = re.compile(r"\d*\.?\d+")
 _VARIANT_NUMBER = re.compile(r"\(\d+\)$")
 _TONE = regex.compile(rf"(|.*?[\p{{L}}\p{{M}}])([{TONE_SIGNS}]+)")
@@ -37,23 +38,39 @@ def _phones(symbols: Sequence[str]) -> tuple[Phone, ...]:
     return tuple(phones)
 
 
+def _entries(path: Path) -> Iterator[tuple[int, list[str]]]:
+    """Each line's number, and its word followed by its symbols."""
+    rows = [
+        (number, [cell.strip('" ') for cell in _FIELDS.split(_COMMENT.sub("", line))])
+        for number, line in enumerate(read_text(path).splitlines(), 1)
+    ]
+    for top, (_, cells) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
+        names = [name.lower() for name in (cells if len(cells) > 1 else cells[0].split())]
+        word = [n for n, name in enumerate(names) if name in _HEADINGS]
+        sounds = [n for n, name in enumerate(names) if name.startswith(_SOUND_HEADINGS)]
+        if word and sounds:
+            rows = [
+                (number, [*own[word[0] : word[0] + 1], *own[sounds[0] : sounds[0] + 1]])
+                if len(own) > 1 and (len(names) > 2 or word > sounds)
+                else (number, own)
+                for number, own in rows[top + 1 :]
+            ]
+            break
+    for number, cells in rows:
+        texts = [cell for cell in cells if cell and not _NUMBER.fullmatch(cell)]
+        if len(texts) > 1 and (" " in texts[0] or (len(texts) > 2 and " " in "".join(texts))):
+            raise InputError(
+                f"{path}: line {number}: is not just one word and then its sounds. Remove other "
+                "columns, or head the two 'word' and 'pronunciation'."
+            )
+        if parts := " ".join(cells).split():
+            yield number, parts
+
+
 def read_dictionary(path: Path, orthography: Orthography) -> Pronunciations:
     """A word and its sounds on each line. Probabilities between the two are passed over."""
     words: dict[str, list[tuple[Phone, ...]]] = defaultdict(list)
-    lines = [
-        (number, parts)
-        for number, line in enumerate(read_text(path).splitlines(), 1)
-        if (parts := [p.strip('"') for p in _FIELDS.sub(" ", _COMMENT.sub("", line)).split()])
-    ]
-    for row, (_, (word, *rest)) in enumerate(lines[:5]):
-        if (
-            word.lower() in _HEADINGS
-            and len(rest) == 1
-            and rest[0].lower().startswith(_SOUND_HEADINGS)
-        ):
-            lines = lines[row + 1 :]
-            break
-    for number, (word, *symbols) in lines:
+    for number, (word, *symbols) in _entries(path):
         while symbols and _NUMBER.fullmatch(symbols[0]):
             del symbols[0]
         if not (phones := _phones(symbols)):

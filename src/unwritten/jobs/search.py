@@ -15,10 +15,11 @@ from unwritten.errors import InputError
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.output import write_files
 from unwritten.formats.writing.tsv import table_bytes
-from unwritten.jobs import queries
+from unwritten.jobs.clip_queries import clip_frames, read_clip
 from unwritten.jobs.indexing import Archive, open_archive
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
+from unwritten.jobs.word_queries import Query, text_query, translation_query
 from unwritten.parallel import one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
@@ -102,12 +103,12 @@ def search(
             return opened
 
         if text is not None:
-            query = queries.text_query(text, project, corpus, archive)
+            query = text_query(text, project, corpus, archive)
         elif translation is not None:
-            query = queries.translation_query(translation, project, corpus, archive)
+            query = translation_query(translation, project, corpus, archive)
         else:
-            clips = [queries.read_clip(name, corpus) for name in names]
-            query = queries.clip_query(clips, archive(), extractor)
+            clips = [read_clip(name, corpus) for name in names]
+            query = Query(clip_frames(clips, archive(), extractor))
         hits, files = ranked_hits(query, archive(), top), {}
         if output:
             label = text or translation or "hit"
@@ -122,7 +123,7 @@ def _features_in_use(project: Project) -> str:
     return "mfcc" if used == {Cepstra.name} else "encoder"
 
 
-def ranked_hits(query: queries.Query, archive: Archive, top: int) -> list[Hit]:
+def ranked_hits(query: Query, archive: Archive, top: int) -> list[Hit]:
     first, last, score = archive.index.find(query.frames, max(LEAST_CANDIDATES, 3 * top))
     if query.known:
         surest = sorted(query.known, key=lambda known: -known.sureness)[:top]

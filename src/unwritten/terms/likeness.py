@@ -15,8 +15,8 @@ from unwritten.speech.stretches import Indices, Stretches
 DIMENSIONS = 64
 
 _PARTS, _WINDOW_DIMENSIONS, _BLOCK, _LISTS_SEARCHED = 8, 160, 20_000, 14
-_PAIR_FRAMES, _MOST_QUERIES, _MOST_WINDOWS, _SHARE_TRUSTED = 20, 20_000, 150_000, 0.3
-_SHRINKAGE_PAIRS = 2000
+_PAIR_FRAMES, _MOST_QUERIES, _MOST_WINDOWS, _SHARE_TRUSTED = 20, 20_000, 200_000, 0.3
+_SHRINKAGE_PAIRS, _ROUNDS = 2000, 2
 
 
 def _window_parts(speech: Stretches, sums: Frames, centres: Indices, length: int) -> Frames:
@@ -64,24 +64,25 @@ def _voices(speech: Stretches) -> Indices:
     return np.unique(names, return_inverse=True)[1]
 
 
-def learn_metric(speech: Stretches, jobs: int | None, rounds: int = 2) -> Frames:
+def learn_metric(speech: Stretches, jobs: int | None) -> Frames:
     """A map of frames that keeps what the closest matches share, and shrinks how they differ.
 
     It needs no labels: the closest matches in other utterances are mostly the same words. Where
     there are several voices, matches across them are preferred, which takes the voice out.
     """
     raw, half = speech.frames, _PAIR_FRAMES // 2
-    metric = np.eye(raw.shape[1], DIMENSIONS, dtype=np.float32)[:, : raw.shape[1]]
+    metric = np.eye(raw.shape[1], dtype=np.float32)[:, :DIMENSIONS]
     inner = np.flatnonzero(
         speech.trusted & (speech.since_start >= half) & (speech.until_end >= half)
     )
-    if len(inner) < 2:
+    # Of a large archive, whole utterances from all over it.
+    centres = inner[speech.owner[inner] % (1 + len(inner) // (2 * _MOST_WINDOWS)) == 0][::2]
+    if len(centres) < 2:
         return metric
-    centres = inner[: 2 * _MOST_WINDOWS : 2]
     asked = np.arange(len(centres))[:: 1 + len(centres) // _MOST_QUERIES]
     owner = speech.owner[centres]
     voice, total = _voices(speech)[owner], np.cov(raw[centres].T)
-    for _ in range(rounds):
+    for _ in range(_ROUNDS):
         vectors = embed_windows(speech, unit_length(raw @ metric), centres, _PAIR_FRAMES)
         query, window, similarity = best_matches(
             vectors[asked], owner[asked], vectors, owner, 20, jobs
@@ -89,15 +90,13 @@ def learn_metric(speech: Stretches, jobs: int | None, rounds: int = 2) -> Frames
         query, chosen = asked[query], []
         for kind in (voice[query] == voice[window], voice[query] != voice[window]):
             best = np.flatnonzero(kind)[np.unique(query[kind], return_index=True)[1]]
-            chosen += best[np.argsort(-similarity[best])][
-                : int(_SHARE_TRUSTED * len(best))
-            ].tolist()
+            ranked = best[np.argsort(-similarity[best])]
+            chosen += ranked[: int(_SHARE_TRUSTED * len(best))].tolist()
         around = np.arange(-half + 2, half - 1, 2)
         left, right = (centres[side[chosen], None] + around for side in (query, window))
         differences = raw[left.ravel()] - raw[right.ravel()]
-        within = differences.T @ differences / 2 + _SHRINKAGE_PAIRS * np.eye(len(total)) * np.mean(
-            np.diag(total)
-        )
+        spherical = np.eye(len(total)) * (np.mean(np.diag(total)) + 1e-9)
+        within = differences.T @ differences / 2 + _SHRINKAGE_PAIRS * spherical
         _, axes = linalg.eigh(total, within / (len(differences) + _SHRINKAGE_PAIRS))
         metric = axes[:, ::-1][:, :DIMENSIONS].astype(np.float32)
     return metric

@@ -50,7 +50,8 @@ class Moments:
 
     def __init__(self, task: Task) -> None:
         self.task, speech = task, task.speech
-        self.centres = np.flatnonzero(speech.since_start % HOP == np.minimum(1, speech.until_end))
+        self.centres = np.flatnonzero(speech.since_start % HOP == 0)
+        self.centres += np.minimum(HOP // 2, speech.until_end[self.centres])
         self.owner = speech.owner[self.centres]
         self.offsets = np.searchsorted(self.owner, np.arange(len(speech) + 1))
         frames = unit_length(speech.frames @ learn_metric(speech, task.jobs))
