@@ -10,6 +10,7 @@ from unwritten.alignment.edges import expected_edges, halfway_edges, in_order
 from unwritten.alignment.graph import FIRST_SOUND
 from unwritten.alignment.second_opinion import Pieces, cepstral_edges
 from unwritten.alignment.training import AcousticModel
+from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretches
 
 # Shares beside a pause and between sounds. Speech begins and ends with its faintest part, well
@@ -17,6 +18,8 @@ from unwritten.speech.stretches import Indices, Stretches
 _TO_HALFWAY, _TO_SECOND_OPINION = (0.25, 0.5), (0.35, 0.5)
 # An opinion that differs by many more cepstral frames than this is about another edge.
 _NEAR = 4
+# Loudness and the broad shape of the spectrum mark an edge better than its details do.
+_SALIENCE: Frames = (1 / (1 + 0.5 * np.arange(13))).astype(np.float32)
 
 
 def refine_edges(
@@ -37,7 +40,7 @@ def refine_edges(
         inner[number] = between_sounds = np.append(False, sounds) & np.append(sounds, False)
         expected = finer * expected_edges(scores / model.unit, columns, own, between_sounds)
         expected[1:-1] -= finer * speech.lag
-        halfway = halfway_edges(cepstra.frames[cepstra.rows(number)], expected)
+        halfway = halfway_edges(cepstra.frames[cepstra.rows(number), :13] * _SALIENCE, expected)
         share = np.take(_TO_HALFWAY, between_sounds)
         pieces[number] = Pieces(expected + share * (halfway - expected), columns[own[:-1]])
     alone = np.array([not stretch.utterance.overlapped for stretch in speech.stretches])

@@ -23,7 +23,7 @@ LONGEST_RECURRING = 24
 
 _END, _NONE = EMPTY, -1
 _TEMPERATURES = 10
-_KEY, _SIZE, _NEXT = 0, 1, 2
+_KEY, _SIZE, _NEXT, _FIRST_TABLE = 0, 1, 2, 3
 _ALL, _FREE = 0, 1
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 
@@ -59,7 +59,7 @@ class _Counts(NamedTuple):
     """All tables, or all tokens in the unigram model; and the first free row of `seats`."""
     buckets: NDArray[np.int32]
     seats: Ints
-    """A row for each table: its bigram, its customers, and the next row in its bucket."""
+    """Linked rows with their customers: bigrams within a bucket, and tables within a bigram."""
 
 
 @step
@@ -76,48 +76,81 @@ def _bucket(key: int, buckets: int) -> int:
 
 
 @step
-def _customers(c: _Counts, before: int, word: int) -> int:
-    if not (c.tokens[before] and c.tables[word]):
-        return 0
-    key, total = before << 32 | word, 0
+def _find(c: _Counts, before: int, word: int) -> int:
+    key = before << 32 | word
     row = c.buckets[_bucket(key, len(c.buckets))]
-    while row != _NONE:
-        total += c.seats[row, _SIZE] * (c.seats[row, _KEY] == key)
+    while row != _NONE and c.seats[row, _KEY] != key:
         row = c.seats[row, _NEXT]
-    return total
+    return int(row)
+
+
+@step
+def _customers(c: _Counts, before: int, word: int) -> int:
+    row = _find(c, before, word) if c.tokens[before] and c.tables[word] else _NONE
+    return 0 if row == _NONE else int(c.seats[row, _SIZE])
+
+
+@step
+def _new_row(c: _Counts, size: int, following: int) -> int:
+    row = c.totals[_FREE]
+    c.totals[_FREE] = c.seats[row, _NEXT]
+    c.seats[row, _SIZE], c.seats[row, _NEXT] = size, following
+    return int(row)
+
+
+@step
+def _free_row(c: _Counts, row: int) -> int:
+    """Returns the row that followed it."""
+    following = c.seats[row, _NEXT]
+    c.seats[row, _NEXT], c.totals[_FREE] = c.totals[_FREE], row
+    return int(following)
 
 
 @step
 def _open_table(c: _Counts, before: int, word: int) -> None:
-    key, row = before << 32 | word, c.totals[_FREE]
-    bucket = _bucket(key, len(c.buckets))
-    c.totals[_FREE] = c.seats[row, _NEXT]
-    c.seats[row, _KEY], c.seats[row, _SIZE], c.seats[row, _NEXT] = key, 1, c.buckets[bucket]
-    c.buckets[bucket] = row
+    key, bigram = before << 32 | word, _find(c, before, word)
+    if bigram == _NONE:
+        bucket = _bucket(key, len(c.buckets))
+        bigram = _new_row(c, 0, c.buckets[bucket])
+        c.buckets[bucket] = bigram
+        c.seats[bigram, _KEY], c.seats[bigram, _FIRST_TABLE] = key, _NONE
+    c.seats[bigram, _FIRST_TABLE] = _new_row(c, 1, c.seats[bigram, _FIRST_TABLE])
+    c.seats[bigram, _SIZE] += 1
     c.tokens[before] += 1
     c.tables[word] += 1
     c.totals[_ALL] += 1
 
 
 @step
+def _forget_bigram(c: _Counts, bigram: int) -> None:
+    bucket = _bucket(c.seats[bigram, _KEY], len(c.buckets))
+    row, following = c.buckets[bucket], _free_row(c, bigram)
+    if row == bigram:
+        c.buckets[bucket] = following
+    else:
+        while c.seats[row, _NEXT] != bigram:
+            row = c.seats[row, _NEXT]
+        c.seats[row, _NEXT] = following
+
+
+@step
 def _join_or_leave(c: _Counts, before: int, word: int, by: int, draw: float) -> None:
     """Adds a customer to one of a bigram's tables, or takes one away, in proportion to size."""
-    key, left = before << 32 | word, draw * _customers(c, before, word)
-    bucket = _bucket(key, len(c.buckets))
-    row, previous = c.buckets[bucket], _NONE
-    while c.seats[row, _KEY] != key or left >= c.seats[row, _SIZE]:
-        left -= c.seats[row, _SIZE] * (c.seats[row, _KEY] == key)
-        row, previous = c.seats[row, _NEXT], row
-    c.seats[row, _SIZE] += by
+    bigram = _find(c, before, word)
+    left, previous, link = int(draw * c.seats[bigram, _SIZE]), bigram, _FIRST_TABLE
+    table = c.seats[bigram, _FIRST_TABLE]
+    while left >= c.seats[table, _SIZE]:
+        left -= c.seats[table, _SIZE]
+        previous, link, table = table, _NEXT, c.seats[table, _NEXT]
+    c.seats[table, _SIZE] += by
+    c.seats[bigram, _SIZE] += by
     c.tokens[before] += by
-    if not c.seats[row, _SIZE]:
-        if previous == _NONE:
-            c.buckets[bucket] = c.seats[row, _NEXT]
-        else:
-            c.seats[previous, _NEXT] = c.seats[row, _NEXT]
-        c.seats[row, _NEXT], c.totals[_FREE] = c.totals[_FREE], row
+    if not c.seats[table, _SIZE]:
+        c.seats[previous, link] = _free_row(c, table)
         c.tables[word] -= 1
         c.totals[_ALL] -= 1
+        if not c.seats[bigram, _SIZE]:
+            _forget_bigram(c, bigram)
 
 
 @step
@@ -279,7 +312,7 @@ class Chain:
             base[0] = settings.utterance_end
         alphas = float(settings.alpha0), float(settings.alpha1)
         self._model = _Model(ids, substrings, settings.alpha0 * base, *alphas)
-        seats = np.zeros((size + len(self._offsets), 3), np.int64)
+        seats = np.zeros((2 * (size + len(self._offsets)), 4), np.int64)
         seats[:, _NEXT] = np.arange(1, len(seats) + 1)
         self._counts = _Counts(
             np.zeros(substrings + size, np.int32),
