@@ -10,10 +10,12 @@ from uuid import UUID
 import numpy as np
 
 from unwritten.corpus import Corpus, Entry, Example, Gloss, Span, Tier
+from unwritten.corpus.rules import Phone
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import write_files
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.project import Project
+from unwritten.project.models import PRONUNCIATIONS, save_model
 from unwritten.speech.audio import RATE, decode, fingerprint
 
 SHARED = Path(__file__).parents[2] / "shared"
@@ -94,6 +96,7 @@ def build_project(corpus_path: Path, work: Path) -> Path:
             made = {"method": "made-up", "settings": {}, "seed": 0, "inputs": inputs}
             inputs = [project.save_tier(name, tier, recordings=corpus.recordings, **made)]
         project.save_lexicon(lexicon)
+        save_model(project, PRONUNCIATIONS, {"ma": [(Phone("m.1"), Phone("a.1"))]})
     return work
 
 

@@ -39,7 +39,9 @@ def write_sound(
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         picture = container.add_stream("mpeg4", rate=1, width=16, height=16) if video else None
-        stream = container.add_stream(codec, rate=rate, layout=layout)
+        # At a constant bit rate, PyAV's MP3 encoder overruns its buffer on some stereo.
+        options = {"abr": "1", "b": "128k"} if codec == "libmp3lame" else {}
+        stream = container.add_stream(codec, rate=rate, layout=layout, options=options)
         if picture:
             black = av.VideoFrame.from_ndarray(np.zeros((16, 16, 3), np.uint8))
             container.mux([*picture.encode(black), *picture.encode(None)])
