@@ -96,7 +96,7 @@ def build_project(corpus_path: Path, work: Path) -> Path:
             made = {"method": "made-up", "settings": {}, "seed": 0, "inputs": inputs}
             inputs = [project.save_tier(name, tier, recordings=corpus.recordings, **made)]
         project.save_lexicon(lexicon)
-        save_model(project, PRONUNCIATIONS, {"ma": [(Phone("m.1"), Phone("a.1"))]})
+        save_model(project, PRONUNCIATIONS, {"chien": [(Phone("c.1"), Phone("i.1"))]})
     return work
 
 

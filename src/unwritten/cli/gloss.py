@@ -97,8 +97,8 @@ def command(
             else f"no threshold gave a precision of {precision:g}. Try a lower --precision"
         )
         print(
-            f"{tag}: {spans:,} translation words placed, and {keywords:,} keywords on "
-            f"{len(found.keywords):,} untranslated utterances.\n"
+            f"{tag}: {spans:,} translation words placed, and {keywords:,} keywords put on "
+            "untranslated speech.\n"
             f"On {trial.utterances:,} translated utterances that were held out, {outcome}.\n"
             f"Expect less on other topics or speakers. Other thresholds: {work / CURVE}"
         )
