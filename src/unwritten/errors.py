@@ -3,7 +3,3 @@
 
 class InputError(Exception):
     """Bad input or usage. The message names the file, the place and the mend (exit status 2)."""
-
-
-class NoAudioError(InputError):
-    """None of a corpus's recordings can be used."""

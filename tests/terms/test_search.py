@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from sounds import copy_sentences, heard, sentence, write_sound, write_table
 
-from unwritten import InputError, gloss, search
+from unwritten import InputError, align, search
 from unwritten.cli import main
 from unwritten.corpus import Span
 from unwritten.formats.reference import read_reference
@@ -47,6 +47,14 @@ def test_a_spelling_that_nobody_has_transcribed_is_found(study):
     assert len(found) >= 3 and np.mean(found) > 0.6
 
 
+def test_after_align_alone_untranscribed_recordings_are_searched_too(study, tmp_path):
+    align(study.corpus, tmp_path, features="mfcc")
+    (study.corpus / "empty.wav").touch()
+    found = search(tmp_path, text=GIRL.label, top=10)
+    assert GIRL.label in said(hit for hit in found.hits if hit.utterance > "s040")
+    assert [problem.file for problem in found.problems] == ["empty.wav"]
+
+
 def test_hits_come_as_json_an_elan_tier_and_clips(study, tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["search", str(study.work), "--clip", CLIP, "--json", "--top", "3"])
@@ -67,11 +75,7 @@ def test_the_index_persists_grows_and_forgets(study, monkeypatch):
         indexing, "_hear", lambda part, *rest: calls.append(part) or hear(part, *rest)
     )
     assert search(study.work, clip=CLIP).hits == before and not calls
-    gloss(
-        write_table(study.corpus, study.rows + copy_sentences(study.corpus, [200])),
-        study.work,
-        features="mfcc",
-    )
+    write_table(study.corpus, study.rows + copy_sentences(study.corpus, [200]))
     assert search(study.work, clip="s201", top=1).hits[0].utterance == "s201"
     assert [len(part.recordings) for part in calls] == [1]
     with (study.work / "corpus.toml").open("a") as file:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.corpus import Corpus, Problem, Span, Utterance
-from unwritten.errors import InputError, NoAudioError
+from unwritten.errors import InputError
 from unwritten.progress import Progress
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key, digest
 from unwritten.project.models import model_bytes, read_model
@@ -137,6 +137,7 @@ def _extended(
     progress: Progress,
 ) -> tuple[_Stored, Sequence[Problem]]:
     """Keeps the frames of utterances that are as they were, and hears only the others."""
+    from unwritten.jobs.listening import NoAudioError
     from unwritten.kernels.groups import unit_length
     from unwritten.terms.codebook import make_index
 
@@ -162,7 +163,7 @@ def _extended(
         except NoAudioError as error:
             if not blocks:
                 raise
-            problems.append(Problem(str(corpus.path), f"part is not searched: {error}"))
+            problems += error.causes
         else:
             problems += heard.problems
             rows = {s.utterance.id: speech.rows(n) for n, s in enumerate(speech.stretches)}

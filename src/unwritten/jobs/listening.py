@@ -11,7 +11,7 @@ import numpy as np
 
 from unwritten.corpus import Corpus, Problem, Recording, Span
 from unwritten.corpus.timeline import subtract
-from unwritten.errors import InputError, NoAudioError
+from unwritten.errors import InputError
 from unwritten.parallel import side_by_side
 from unwritten.progress import Progress
 from unwritten.project.cache import Cache, audio_key, digest
@@ -25,6 +25,15 @@ from unwritten.speech.stretches import Indices, Stretch
 _SHORTEST_STRETCH = 0.06
 _CAUSES_SHOWN = 20
 _LARGEST = float(np.finfo(np.float16).max)
+
+
+class NoAudioError(InputError):
+    """None of a corpus's recordings can be used."""
+
+    def __init__(self, path: Path, causes: Sequence[Problem]) -> None:
+        listed = "".join(f"\n  {problem}" for problem in causes[:_CAUSES_SHOWN])
+        super().__init__(f"{path} has no usable audio. Add recordings of speech.{listed}")
+        self.causes = causes
 
 
 def choose_extractor(kind: str, encoder: str, device: str) -> Extractor:
@@ -150,8 +159,7 @@ def listen(
             if u.start >= found.seconds
         )
     if not recordings:
-        causes = "".join(f"\n  {problem}" for problem in problems[:_CAUSES_SHOWN])
-        raise NoAudioError(f"{corpus.path} has no usable audio. Add recordings of speech.{causes}")
+        raise NoAudioError(corpus.path, problems)
     usable = replace(
         corpus, recordings=tuple(recordings), utterances=tuple(utterances), problems=tuple(problems)
     )

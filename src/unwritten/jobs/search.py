@@ -18,6 +18,7 @@ from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs.clip_queries import clip_frames, read_clip
 from unwritten.jobs.indexing import Archive, open_archive
 from unwritten.jobs.inputs import input_files
+from unwritten.jobs.newcomers import take_in_newcomers
 from unwritten.jobs.sync import open_project
 from unwritten.jobs.word_queries import Query, text_query, translation_query
 from unwritten.parallel import one_thread_each
@@ -80,7 +81,6 @@ def search(
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
     with open_project(work) as project, one_thread_each():
-        corpus, problems = project.corpus(), list[Problem]()
 
         @cache
         def extractor() -> Extractor:
@@ -88,6 +88,9 @@ def search(
 
             kind = features or ("encoder" if encoder else _features_in_use(project))
             return choose_extractor(kind, encoder or DEFAULT_ENCODER, device)
+
+        problems = list(take_in_newcomers(project, extractor, jobs, progress))
+        corpus = project.corpus()
 
         @cache
         def archive() -> Archive:

@@ -24,9 +24,7 @@ def open_project(work: Path | str) -> Iterator[Project]:
     """Opens a project for its results, less all that comes from audio excluded since."""
     with Project(work) as project:
         paths, settings = _corpora(project), read_settings(project.folder)
-        states = [file_states(path, project.folder) for path in paths]
-        inputs = digest(metadata.version("unwritten"), settings, states)
-        cache = Cache(project.folder)
+        inputs, cache = corpus_state(project), Cache(project.folder)
         # Reading a large corpus takes seconds, and is needless while no file of it has changed.
         if cache.load(_FOLLOWED + digest(inputs, project.recordings())) is None:
             if not (errors := _follow(project, paths, settings)):
@@ -37,6 +35,12 @@ def open_project(work: Path | str) -> Iterator[Project]:
                 raise errors[-1]
         project.header()  # Refuses a project that has no results.
         yield project
+
+
+def corpus_state(project: Project) -> str:
+    """Changes whenever reading the project's corpora might give another result."""
+    states = [file_states(path, project.folder) for path in _corpora(project)]
+    return digest(metadata.version("unwritten"), read_settings(project.folder), states)
 
 
 def follow_corpus(project: Project, corpus: Corpus) -> None:

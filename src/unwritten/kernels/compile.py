@@ -19,5 +19,5 @@ def kernel(function: F) -> F:
 
 
 def step(function: F) -> F:
-    """A small part of a kernel, which makes no array. Its call then counts no references."""
-    return cast(F, numba.njit(**_OPTIONS | {"forceinline": True, "_nrt": False})(function))
+    """A small part of a kernel. Inlined, it spares the counting of references to its arrays."""
+    return cast(F, numba.njit(**_OPTIONS | {"forceinline": True})(function))
