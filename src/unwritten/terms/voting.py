@@ -4,20 +4,23 @@ A moment's own translation says which words are possible, and the votes of its m
 is spoken just then. Rounds of that place the words, and the same votes then name keywords.
 """
 
+from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
 from unwritten.kernels.groups import unit_length
+from unwritten.parallel import side_by_side
 from unwritten.speech.stretches import Indices, Mask
 from unwritten.terms.likeness import best_matches, embed_windows, learn_metric
 from unwritten.terms.placing import place_words
 from unwritten.terms.task import Learned, Places, Task
 
 Reals = NDArray[np.float64]
+T = TypeVar("T")
 
 HOP = 3
 """Frames from one moment to the next."""
@@ -25,7 +28,7 @@ HOP = 3
 _WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
 _ROUNDS, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 7, 5, 0.8, 0.03
 _STEEPNESSES = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)
-_WORDS_A_MOMENT, _LEAST_LABEL = 3, 0.03
+_WORDS_A_MOMENT, _LEAST_LABEL, _BLOCK = 3, 0.03, 5000
 
 
 class Choices(NamedTuple):
@@ -92,6 +95,12 @@ def _votes(matches: sparse.csr_array, known: Mask, labels: sparse.csr_array) -> 
     return sparse.diags_array(1 / (1 + matches @ known.astype(np.float32))) @ (matches @ labels)
 
 
+def _in_blocks(moments: Moments, function: Callable[[int, sparse.csr_array], T]) -> list[T]:
+    """Given a block's first moment and its matches. All votes at once would fill the memory."""
+    firsts, matches = range(0, len(moments.owner), _BLOCK), moments.all_matches
+    return side_by_side(lambda n: function(n, matches[n : n + _BLOCK]), firsts, moments.task.jobs)
+
+
 class Voting(Learned):
     def __init__(self, moments: Moments, utterances: Mask) -> None:
         self._moments, self._utterances, task = moments, utterances, moments.task
@@ -104,7 +113,7 @@ class Voting(Learned):
         for _ in range(_ROUNDS):
             labels = self._labels(stem, moments.stem.max() + 1)
             share = (labels.sum(axis=0) + 1) / self._known.sum()
-            self._heard = _votes(moments.all_matches, self._known, labels)[self._moment, stem]
+            self._heard = self._own_votes(labels, stem)
             fit = (self._heard + _FLOOR * np.sqrt(share[stem])) / share[stem] ** _FREQUENCY_POWER
             # The more alike the two languages' word orders, the steeper the prior that fits.
             likelihoods = [np.log(np.add.reduceat(prior * fit, firsts)).sum() for prior in priors]
@@ -113,6 +122,18 @@ class Voting(Learned):
                 choices.shared_out(priors[best] * fit),
                 _STEEPNESSES[best],
             )
+
+    def _own_votes(self, labels: sparse.csr_array, columns: Indices) -> Reals:
+        """For each word of each moment's translation."""
+
+        def block(first: int, matches: sparse.csr_array) -> Reals:
+            rows = slice(*np.searchsorted(self._moment, [first, first + _BLOCK]))
+            if rows.start == rows.stop:
+                return np.zeros(0, np.float32)
+            votes = _votes(matches, self._known, labels)
+            return np.asarray(votes[self._moment[rows] - first, columns[rows]])
+
+        return np.concatenate(_in_blocks(self._moments, block))
 
     def _labels(self, columns: Indices, count: int) -> sparse.csr_array:
         kept = self._known[self._moment] & (self._chance > _LEAST_LABEL)
@@ -204,10 +225,14 @@ class Voting(Learned):
 
     def _consensus(self, labels: sparse.csr_array) -> sparse.csr_array:
         """Each known moment labelled by its own matches, which reaches one match further."""
-        votes = _votes(self._moments.all_matches, self._known, labels)
-        votes.data *= (votes.data > _LEAST_LABEL) & np.repeat(self._known, np.diff(votes.indptr))
-        votes.eliminate_zeros()
-        return votes
+
+        def block(first: int, matches: sparse.csr_array) -> sparse.csr_array:
+            votes = _votes(matches, self._known, labels)
+            return votes.multiply(votes > _LEAST_LABEL).multiply(
+                self._known[first : first + _BLOCK, None]
+            )
+
+        return sparse.vstack(_in_blocks(self._moments, block), "csr")
 
     def _extents(
         self, centres: Indices, share: Reals, pair: Indices, peak: Indices
