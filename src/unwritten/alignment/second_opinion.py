@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.alignment.mixtures import Mixtures, fit_mixtures
-from unwritten.kernels.hmm import SILENT, Ints, make_graph, viterbi
+from unwritten.kernels.hmm import SILENT, Graph, Ints, make_graph, viterbi
 from unwritten.parallel import side_by_side
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Mask, Stretches
@@ -32,10 +32,13 @@ def _evenly(pieces: Pieces, frames: int) -> Ints:
     return np.asarray(np.minimum(_STATES * along, _STATES * len(pieces.kinds) - 1), np.int32)
 
 
-def _realigned(model: Mixtures, frames: Frames, emissions: Ints, before: Ints) -> Ints:
+def _chain(emissions: Ints) -> Graph:
     states = range(1, len(emissions) + 1)
     arcs = [(0, 1, 0.0), *((state, state + step, 0.0) for state in states for step in (0, 1))]
-    graph = make_graph([SILENT, *emissions.tolist(), SILENT], arcs)
+    return make_graph([SILENT, *emissions.tolist(), SILENT], arcs)
+
+
+def _realigned(model: Mixtures, frames: Frames, graph: Graph, before: Ints) -> Ints:
     band = (before[:, None] + 1 + np.array([-_STATES_IN_REACH, _STATES_IN_REACH])).astype(np.int32)
     path, _ = viterbi(graph, model.scores(frames), band=band)
     return path - 1 if len(path) else before
@@ -52,12 +55,13 @@ def cepstral_edges(
         n: (_STATES * np.searchsorted(kinds, pieces.kinds)[:, None] + np.arange(_STATES)).ravel()
         for n, pieces in utterances.items()
     }
+    graphs = {n: _chain(own) for n, own in emissions.items()}
     teachers = [n for n in utterances if learn[n]] or list(utterances)
     step = 1 + sum(len(frames[n]) for n in teachers) // _MOST_FRAMES
     sample = np.concatenate([frames[n][::step] for n in teachers])
 
     def realign(model: Mixtures, n: int) -> None:
-        states[n] = _realigned(model, frames[n], emissions[n], states[n])
+        states[n] = _realigned(model, frames[n], graphs[n], states[n])
 
     for components in _COMPONENTS:
         labels = np.concatenate([emissions[n][states[n][::step]] for n in teachers])

@@ -1,5 +1,6 @@
 """Lexicon entries: those that were discovered, and those that the user already had."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -59,3 +60,8 @@ class KnownWord:
         return "fix" in self.morph_type or self.morph_type.startswith(
             ("bound", "clitic", "enclitic", "proclitic")
         )
+
+
+def free_forms(words: Sequence[KnownWord]) -> list[str]:
+    """Every form and variant that can stand as a word."""
+    return [form for word in words if not word.is_bound for form in (word.form, *word.variants)]

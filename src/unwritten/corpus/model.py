@@ -1,7 +1,7 @@
 """What a user's files amount to: recordings, and utterances in them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from unwritten.corpus.entries import KnownWord
@@ -107,3 +107,11 @@ class Corpus:
     renditions: tuple[Rendition, ...] = ()
     orthography: Orthography = field(default_factory=Orthography)
     """As corpus.toml has it, or else drafted from the transcriptions."""
+
+    def only(self, recordings: Collection[str | None]) -> "Corpus":
+        """The recordings with these ids, and their utterances."""
+        return replace(
+            self,
+            recordings=tuple(r for r in self.recordings if r.id in recordings),
+            utterances=tuple(u for u in self.utterances if u.recording in recordings),
+        )

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from unwritten.corpus import KnownWord, Problem
+from unwritten.corpus import Problem
+from unwritten.corpus.entries import free_forms
 from unwritten.errors import InputError
 from unwritten.formats.annotations import annotation_format
 from unwritten.formats.lift import read_lift
@@ -77,14 +78,10 @@ def read_sentences(path: Path, translations: Sequence[Path], work: Path | None) 
     return read
 
 
-def _free_forms(words: Sequence[KnownWord]) -> list[str]:
-    return [form for word in words if not word.is_bound for form in (word.form, *word.variants)]
-
-
 def read_lessons(path: Path) -> list[str]:
     """Segmented sentences and listed words: lines of text, a table's column, LIFT or a corpus."""
     if path.suffix.lower() == ".lift":
-        return _free_forms(read_lift(path))
+        return free_forms(read_lift(path))
     if not _is_corpus(path):
         lines = _lines(path)
         if not (tabbed := [n for n, line in enumerate(lines, 1) if "\t" in line.strip()]):
@@ -94,7 +91,7 @@ def read_lessons(path: Path) -> list[str]:
         try:
             corpus = read_corpus(path)
             written = [u.transcription for u in corpus.utterances if u.transcription]
-            return written + _free_forms(corpus.known_words)
+            return written + free_forms(corpus.known_words)
         except NotACorpusTableError:
             place = ""
     if column := read_column(path, _WORD_HEADINGS):

@@ -1,7 +1,7 @@
 """Training and applying an aligner on a corpus, which several commands need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.readout import Aligned, read_paths
@@ -51,11 +51,7 @@ def transcribed_part(corpus: Corpus) -> Corpus:
             f"{corpus.path} has no transcribed utterance with audio. See how its files were "
             f"understood with: unwritten inspect {corpus.path}"
         )
-    return replace(
-        corpus,
-        recordings=tuple(recording for recording in corpus.recordings if recording.id in ids),
-        utterances=tuple(u for u in corpus.utterances if u.recording in ids),
-    )
+    return corpus.only(ids)
 
 
 def whole(utterances: Sequence[Utterance]) -> list[Stretch]:

@@ -13,6 +13,7 @@ from unwritten.errors import InputError
 from unwritten.formats.clock import clock_seconds
 from unwritten.jobs.indexing import Archive
 from unwritten.kernels.dtw import average
+from unwritten.kernels.groups import unit_length
 from unwritten.speech import features
 from unwritten.speech.audio import RATE, UnusableAudioError, decode, levelled
 from unwritten.speech.features import BASE_RATE, Extractor
@@ -100,7 +101,7 @@ def _heard_afresh(clip: Clip, archive: Archive, extractor: Extractor) -> Frames:
     frames = (
         standard[spoken & (times >= start - origin) & (times < end - origin)] @ fitted.components
     )
-    return np.asarray(frames / np.linalg.norm(frames, axis=1, keepdims=True))
+    return unit_length(frames)
 
 
 def clip_frames(

@@ -30,7 +30,7 @@ from unwritten.settings import choose
 from unwritten.speech.features import BASE_RATE, Perceptual
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
 from unwritten.terms.discovery import DTW_THRESHOLD, discover_terms
-from unwritten.units.hmm import MOST_UNITS, Units, find_units
+from unwritten.units.hmm import Units, check_count, find_units
 from unwritten.words import segmenters
 from unwritten.words.from_speech import Boundaries, find_boundaries
 from unwritten.words.from_units import boundaries_in_units
@@ -88,8 +88,7 @@ def discover(
     """
     if isinstance(method, str) and method not in METHODS:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
-    if not 2 <= units <= MOST_UNITS:
-        raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
+    check_count(units)
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     translated = check_languages(given, translation, draft_translations)
     segmenter = None if method in METHODS[:2] else choose(segmenters.METHODS, method)
@@ -100,13 +99,14 @@ def discover(
         extractor = choose_extractor(features, encoder, device)
         kinds = [extractor, Perceptual()] if method == "utd" else [extractor]
         heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
-        _check_enough(heard.corpus, heard.speech_stretches(), units)
+        stretches = heard.speech_stretches()
+        _check_enough(heard.corpus, stretches, units)
         model = whisper if draft_translations else None
         utterances, languages, problems = with_drafts(
             project, heard.corpus, translation, model, device, progress
         )
         unwritten = {u.id: replace(u, transcription=None) for u in utterances}
-        stretches = [Stretch(unwritten[u.id], span) for u, span in heard.speech_stretches()]
+        stretches = [Stretch(unwritten[u.id], span) for u, span in stretches]
         advance = progress("Finding sounds", 3)
         framing = Framing(heard, extractor)
         projection = framing.fit_projection()

@@ -18,7 +18,7 @@ from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
 from unwritten.project import Result
-from unwritten.project.models import PRONUNCIATIONS, load_model
+from unwritten.project.models import PRONUNCIATIONS, read_model
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +42,9 @@ def export(
     """Writes every tier of the project at `work`, or its lexicon, into the folder `output`.
 
     `format` is `tsv`, `zerospeech`, `textgrid`, `eaf`, `flextext`, `lift`, `cldf` or
-    `mfa-dictionary`. `force`
-    overwrites files that are in the way, but never an input or an edited ELAN or Praat export.
-    `share` leaves out excluded spans, private tiers, speakers' names and local paths. `clips` is
-    how many examples of each entry a LIFT or CLDF dictionary holds as audio.
+    `mfa-dictionary`. `force` overwrites files that are in the way, but never an input or an edited
+    ELAN or Praat export. `share` leaves out excluded spans, private tiers, speakers' names and
+    local paths. `clips` is how many examples of each entry a LIFT or CLDF dictionary has as audio.
 
     Raises `InputError`, and writes nothing, if any file may not be written.
     """
@@ -62,7 +61,7 @@ def export(
             corpus, results = project.corpus(), project.results()
             tiers = {name: project.tier(name) for name in project.tier_names()}
             lexicon, derived = project.lexicon(), project.model(PRONUNCIATIONS)
-            pronunciations = load_model(project, PRONUNCIATIONS, Pronunciations) if derived else {}
+            pronunciations = read_model(derived, Pronunciations) if derived else {}
         if not results:
             raise InputError(f"{work} has no results. Run: unwritten discover CORPUS -o {work}")
         created = max(result.created for result in results)

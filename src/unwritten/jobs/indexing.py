@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from unwritten.corpus import Corpus, Problem, Span, Utterance
 from unwritten.errors import InputError
+from unwritten.kernels.groups import unit_length
 from unwritten.progress import Progress
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key, digest
 from unwritten.project.models import model_bytes, read_model
@@ -138,7 +139,6 @@ def _extended(
 ) -> tuple[_Stored, Sequence[Problem]]:
     """Keeps the frames of utterances that are as they were, and hears only the others."""
     from unwritten.jobs.listening import NoAudioError
-    from unwritten.kernels.groups import unit_length
     from unwritten.terms.codebook import make_index
 
     wanted, blocks, problems = _keys(corpus), {}, list[Problem]()
@@ -152,12 +152,9 @@ def _extended(
                 blocks[key] = whole.between(a, b), old.numbers[a:b]
     projection = old.catalogue.projection if old else None
     if new := {wanted[key].recording for key in wanted.keys() - blocks}:
-        part = replace(
-            corpus,
-            recordings=tuple(replace(r, fill_gaps=False) for r in corpus.recordings if r.id in new),
-            utterances=tuple(u for u in corpus.utterances if u.recording in new),
-            problems=(),
-        )
+        part = corpus.only(new)
+        as_cut = tuple(replace(recording, fill_gaps=False) for recording in part.recordings)
+        part = replace(part, recordings=as_cut, problems=())
         try:
             speech, projection, heard = _hear(part, cache, extractor(), projection, jobs, progress)
         except NoAudioError as error:

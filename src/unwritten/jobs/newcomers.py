@@ -29,14 +29,13 @@ def take_in_newcomers(
         path, project.folder, channel=channels.pop() if len(channels) == 1 else None
     )
     known = {recording.path for recording in stored}
-    if new := {r.id: r for r in corpus.recordings if r.path not in known}:
+    if new := {r.id for r in corpus.recordings if r.path not in known}:
         from unwritten.jobs.listening import (  # Slow to load, and seldom needed.
             NoAudioError,
             listen,
         )
 
-        utterances = tuple(u for u in corpus.utterances if u.recording in new)
-        part = replace(corpus, recordings=tuple(new.values()), utterances=utterances, problems=())
+        part = replace(corpus.only(new), problems=())
         try:
             heard = listen(part, cache, [extractor()], jobs=jobs, progress=progress).corpus
         except NoAudioError as error:

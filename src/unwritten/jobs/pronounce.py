@@ -11,7 +11,6 @@ from unwritten.alignment.script import Pronouncer
 from unwritten.corpus import Corpus, Problem, Utterance
 from unwritten.corpus.orthography import normalise
 from unwritten.defaults import DEFAULT_DERIVED_UNITS, DEFAULT_ENCODER
-from unwritten.errors import InputError
 from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.report.listing import listing_bytes
 from unwritten.formats.text import read_text
@@ -32,7 +31,7 @@ from unwritten.speech.audio import RATE
 from unwritten.speech.clips import cut_clips
 from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
-from unwritten.units.hmm import MOST_UNITS
+from unwritten.units.hmm import check_count
 
 PAGE, TABLE = "derived-units.html", "pronunciations.tsv"
 
@@ -67,8 +66,7 @@ def pronounce(
 
     `words` is a text file with more words to pronounce. Raises `InputError` on bad input.
     """
-    if not 2 <= units <= MOST_UNITS:
-        raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
+    check_count(units)
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     part, spelling = aligning.transcribed_part(given), given.orthography
     reader = Pronouncer(spelling)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -151,14 +151,9 @@ def _files(
         from unwritten.formats.writing import eaf
         from unwritten.jobs.export import refuse_edited
 
-        tier, used = defaultdict(list), {hit.recording for hit in hits}
+        tier, part = defaultdict(list), corpus.only({hit.recording for hit in hits})
         for hit in sorted(hits):
             tier[hit.utterance].append(Span(hit.start, hit.end, label, hit.score))
-        part = replace(
-            corpus,
-            recordings=tuple(r for r in corpus.recordings if r.id in used),
-            utterances=tuple(u for u in corpus.utterances if u.recording in used),
-        )
         created = max(result.created for result in project.results())
         rendered = eaf.render(Contents(part, {"search": tier}, (), project.uuid, created, folder))
         files = {folder / path: data for path, data in rendered.files.items()}

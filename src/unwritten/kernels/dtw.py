@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.kernels.compile import kernel, step
+from unwritten.kernels.groups import unit_length
 
 Floats = NDArray[np.float32]
 Path = NDArray[np.intp]
@@ -61,5 +62,5 @@ def average(examples: list[Floats], start: Floats, rounds: int = 2) -> Floats:
     """DTW barycentre averaging (Petitjean et al. 2011), with the length of `start`."""
     for _ in range(rounds):
         total = np.sum([frames[best_within(start, frames)[0]] for frames in examples], axis=0)
-        start = total / np.maximum(1e-9, np.linalg.norm(total, axis=1, keepdims=True))
+        start = unit_length(total)
     return start

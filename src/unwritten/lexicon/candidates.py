@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from unwritten.corpus import Example, KnownWord, Tier
+from unwritten.corpus.entries import free_forms
 from unwritten.corpus.orthography import Orthography, normalise
 
 _EXAMPLES = 3
@@ -26,12 +27,7 @@ def new_words(
     transcribed: Tier, drafted: Tier, known: Sequence[KnownWord], orthography: Orthography
 ) -> list[Candidate]:
     """The best attested first. An affix in the dictionary does not make a word known."""
-    listed = {
-        normalise(form, orthography)
-        for word in known
-        if not word.is_bound
-        for form in (word.form, *word.variants)
-    }
+    listed = {normalise(form, orthography) for form in free_forms(known)}
     tokens = defaultdict(list)
     for is_draft, tier in enumerate((transcribed, drafted)):
         for utterance, spans in tier.items():

@@ -20,6 +20,7 @@ Reals = NDArray[np.float64]
 _ROUNDS, _NO_LINK, _PLACE_WEIGHT, _SMOOTHING = 6, 0.15, 2.0, 0.01
 # In a long sentence, a word is compared only with this many around its own place.
 _WORDS_IN_REACH = 60
+_STEM_LETTERS = 5
 _PASSES_IN_ORDER, _WITHOUT_NEIGHBOURS, _STEEPNESSES = 3, 0.3, (0, 1, 2, 4, 6, 9, 13)
 # Scripts that are written without spaces are taken a character at a time.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -29,6 +30,11 @@ _WORD = regex.compile(rf"{_UNSPACED}\p{{M}}*|[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACE
 def translation_words(text: str) -> list[str]:
     """Lower case, and split at apostrophes and hyphens as at spaces."""
     return list(_WORD.findall(composed(text).lower()))
+
+
+def stem(word: str) -> str:
+    """Enough to join the inflected forms of a translation word, in most languages."""
+    return word[:_STEM_LETTERS]
 
 
 class Links(NamedTuple):

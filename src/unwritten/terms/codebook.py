@@ -5,7 +5,8 @@ import numpy as np
 from unwritten.kernels.groups import sums_by_label, unit_length
 from unwritten.parallel import side_by_side
 from unwritten.speech.spectra import Frames
-from unwritten.terms.index import CODES, Codes, Index, Indices, pooled, stored
+from unwritten.speech.stretches import Indices
+from unwritten.terms.index import CODES, Codes, Index, pooled, stored
 
 _FRAMES_A_CODE, _ROUNDS, _BLOCK = 25, 5, 4096
 
@@ -16,9 +17,9 @@ def _nearest_codes(vectors: Frames, codebook: Frames, jobs: int | None) -> Codes
     return np.concatenate(codes).astype(np.uint16)
 
 
-def _learn_codebook(frames: Frames, jobs: int | None) -> Frames:
+def _learn_codebook(vectors: Frames, jobs: int | None) -> Frames:
     """Spherical k-means on a sample."""
-    sample = np.random.default_rng(0).permutation(pooled(frames))[: CODES * _FRAMES_A_CODE]
+    sample = np.random.default_rng(0).permutation(vectors)[: CODES * _FRAMES_A_CODE]
     codebook = sample[:CODES]
     for _ in range(_ROUNDS):
         sums = sums_by_label(sample, _nearest_codes(sample, codebook, jobs), len(codebook))
@@ -30,5 +31,6 @@ def make_index(
     frames: Frames, offsets: Indices, codebook: Frames | None, jobs: int | None
 ) -> Index:
     """For frames of unit length. Learns a codebook if there is none."""
-    codebook = _learn_codebook(frames, jobs) if codebook is None else codebook
-    return Index(stored(frames), offsets, _nearest_codes(pooled(frames), codebook, jobs), codebook)
+    vectors = pooled(frames)
+    codebook = _learn_codebook(vectors, jobs) if codebook is None else codebook
+    return Index(stored(frames), offsets, _nearest_codes(vectors, codebook, jobs), codebook)

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from unwritten.kernels.compile import kernel
 from unwritten.kernels.dtw import add_row, best_within
+from unwritten.kernels.groups import unit_length
 from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Indices
 
-Indices = NDArray[np.intp]
 Codes = NDArray[np.uint16]
 
 CODES, POOLED = 2048, 2
@@ -34,8 +35,7 @@ def stored(frames: Frames) -> NDArray[np.int8]:
 
 def pooled(frames: Frames) -> Frames:
     padded = np.pad(frames, ((0, -len(frames) % POOLED), (0, 0)), "edge")
-    means = padded.reshape(-1, POOLED, frames.shape[1]).sum(axis=1)
-    return np.asarray(means / np.maximum(1e-9, np.linalg.norm(means, axis=1, keepdims=True)))
+    return unit_length(padded.reshape(-1, POOLED, frames.shape[1]).sum(axis=1))
 
 
 @kernel

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from unwritten.kernels.groups import unit_length
+from unwritten.lexicon import links
 from unwritten.parallel import side_by_side
 from unwritten.speech.stretches import Indices, Mask
 from unwritten.terms.likeness import best_matches, embed_windows, learn_metric
@@ -26,7 +27,7 @@ HOP = 3
 """Frames from one moment to the next."""
 
 _WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
-_ROUNDS, _STEM_LETTERS, _FREQUENCY_POWER, _FLOOR = 7, 5, 0.8, 0.03
+_ROUNDS, _FREQUENCY_POWER, _FLOOR = 7, 0.8, 0.03
 _STEEPNESSES = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)
 _WORDS_A_MOMENT, _LEAST_LABEL, _BLOCK = 3, 0.03, 5000
 
@@ -60,7 +61,7 @@ class Moments:
         frames = unit_length(speech.frames @ learn_metric(speech, task.jobs))
         self.matches = [self._matches(frames, length) for length in _WINDOWS]
         self.all_matches = sum(self.matches[1:], self.matches[0]) / len(self.matches)
-        stems = [word[:_STEM_LETTERS] for word in task.vocabulary]
+        stems = [links.stem(word) for word in task.vocabulary]
         self.stem = np.unique(stems, return_inverse=True)[1]
 
     def _matches(self, frames: NDArray[np.float32], length: int) -> sparse.csr_array:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
+from unwritten.errors import InputError
 from unwritten.kernels.gaussians import SharedGaussians, fit_gaussians
 from unwritten.kernels.groups import means_by_label, sums_by_label, unit_length
 from unwritten.kernels.hmm import crossings, loop_graph, viterbi
@@ -19,6 +20,11 @@ _KMEANS_ROUNDS = 15
 _EDGE_SECONDS = 0.5
 # A change of unit costs this much log likelihood for each dimension of the features.
 _PENALTY = 0.11
+
+
+def check_count(units: int) -> None:
+    if not 2 <= units <= MOST_UNITS:
+        raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
 
 
 class Units(NamedTuple):

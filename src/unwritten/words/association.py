@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from unwritten.lexicon.links import stem
 from unwritten.words.sequences import ONCE
 
-_STEM_LETTERS, _LEAST_DICE, _MOST_WORDS = 5, 0.1, 100
+_LEAST_DICE, _MOST_WORDS = 0.1, 100
 
 
 def association(
@@ -20,10 +21,10 @@ def association(
     """
     stems: dict[str, int] = {}
     said = [
-        (row, stems.setdefault(stem, len(stems)))
+        (row, stems.setdefault(one, len(stems)))
         for row, words in enumerate(translations)
-        if len(own := dict.fromkeys(word[:_STEM_LETTERS] for word in words)) <= _MOST_WORDS
-        for stem in own
+        if len(own := dict.fromkeys(map(stem, words))) <= _MOST_WORDS
+        for one in own
     ]
     found = np.zeros(ids.shape, np.float32)
     if not said:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import entr
 
 from unwritten.errors import InputError
+from unwritten.lexicon.links import stem
 from unwritten.parallel import side_by_side
 from unwritten.progress import Advance
 from unwritten.words.attention_network import make_batches, soft_alignments
@@ -19,8 +20,6 @@ from unwritten.words.text import Attended, Chances, Segmentation, Strings, Text
 
 MOST_SYMBOLS, MOST_WORDS = 400, 100
 """In a sentence and its translation. Memory grows with their product."""
-
-_STEM_LETTERS = 5
 
 
 def attend(
@@ -43,7 +42,7 @@ def attend(
     ]
     stems: dict[str, int] = {}
     numbered = [
-        np.array([stems.setdefault(word[:_STEM_LETTERS], len(stems) + 1) for word in words])
+        np.array([stems.setdefault(stem(word), len(stems) + 1) for word in words])
         for _, _, words in usable
     ]
     batches = make_batches(numbered, [symbols[first:last] for first, last, _ in usable], device)

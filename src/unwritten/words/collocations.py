@@ -181,7 +181,8 @@ def find_words(
         return log_odds(fit_tagger(narrow, votes, study.sites(study.is_text)), narrow)
 
     # The first round does not see the lessons, so that they can show where it errs.
-    first = vote(_FIRST_ROUND, study.known(study.listed), study.listed, study.is_text)
+    known = study.known(study.listed)
+    first = vote(_FIRST_ROUND, known, study.listed, study.is_text)
     truth, lessons = np.zeros(len(first)), study.sites(study.is_taught)
     truth[study.taught[:, 0]] = 1
     odds = tagged(first)
@@ -190,7 +191,7 @@ def find_words(
     share = lessons.sum() / (lessons.sum() + _SITES_OF_HALF_TRUST)
     trust = _TRUST_IN_VOTES + share * (TRUST_IN_LESSONS - _TRUST_IN_VOTES)
     given = np.vstack([study.listed, study.taught])
-    factors = guided(odds, strings, trust) * study.known(study.listed) * study.translated(text)
+    factors = guided(odds, strings, trust) * known * study.translated(text)
     second = vote(_SECOND_ROUND, factors, given, study.is_text & ~study.is_taught)
     if lessons.any():
         chances = np.where(lessons, truth, (second + expit(odds)) / 2)
