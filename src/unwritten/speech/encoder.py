@@ -3,6 +3,7 @@
 import json
 import threading
 from collections.abc import Callable
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from unwritten.speech.audio import RATE, Samples, fingerprint
 from unwritten.speech.spectra import Frames
 
 _CONFIG, _WEIGHTS = "config.json", "model.safetensors"
+_LOADING = threading.Lock()
 
 
 def torch_device(device: str) -> str:
@@ -70,11 +72,16 @@ class Encoder:
             ) from error
         self._layers = (max(1, depth // 2), depth // 2 + 1)
         self._device = device if device in ("auto", "cpu") else torch_device(device)
-        self._model: Callable[[Samples], Frames] | None = None
-        self._loading = threading.Lock()
         self.centre = 0.0 if self._is_whisper else 0.5
         self.name = f"{self._config['model_type']}-{digest[:12]}"
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Encoder) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    @lru_cache(maxsize=1)  # noqa: B019 (the copies that reach a worker share one loaded model)
     def _load(self) -> Callable[[Samples], Frames]:
         from safetensors import SafetensorError
 
@@ -94,9 +101,9 @@ class Encoder:
     def __call__(self, window: Samples) -> Frames:
         import torch
 
-        with self._loading:
-            self._model = self._model or self._load()
+        with _LOADING:
+            model = self._load()
         # Recordings are encoded side by side, which is faster than sharing cores within one.
         torch.set_num_threads(1)
-        frames, wanted = self._model(window), len(window) * self.rate // RATE
+        frames, wanted = model(window), len(window) * self.rate // RATE
         return np.pad(frames[:wanted], ((0, max(0, wanted - len(frames))), (0, 0)), mode="edge")
