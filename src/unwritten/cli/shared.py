@@ -39,6 +39,10 @@ Seed = Annotated[int, typer.Option(min=0, metavar="N", help="The same seed gives
 Jobs = Annotated[
     int | None, typer.Option(min=1, metavar="N", help="Threads. [default: all cores, up to 8]")
 ]
+Scheduler = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on a Dask cluster, by address or scheduler file."),
+]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda or mps.")]
 Model = Annotated[
     Path | None,

@@ -1,22 +1,33 @@
 """The first stage of every job on audio: speech, utterances and features, through the cache."""
 
+import platform
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from unwritten.corpus import Corpus, Problem, Recording, Span
 from unwritten.corpus.timeline import subtract
 from unwritten.errors import InputError
-from unwritten.parallel import side_by_side
+from unwritten.parallel import ahead, spread
 from unwritten.progress import Progress
 from unwritten.project.cache import Cache, audio_key, digest
 from unwritten.speech import activity, features
-from unwritten.speech.audio import RATE, Audio, UnusableAudioError, decode, fingerprint, levelled
+from unwritten.speech.audio import (
+    RATE,
+    Audio,
+    Samples,
+    UnusableAudioError,
+    decode,
+    fingerprint,
+    levelled,
+)
 from unwritten.speech.cutting import cut_utterances
 from unwritten.speech.encoder import Encoder
 from unwritten.speech.features import Cepstra, Extractor
@@ -24,6 +35,7 @@ from unwritten.speech.stretches import Indices, Stretch
 
 _SHORTEST_STRETCH = 0.06
 _CAUSES_SHOWN = 20
+_PIECE_SECONDS = 60
 _LARGEST = float(np.finfo(np.float16).max)
 
 
@@ -53,10 +65,37 @@ def features_key(recording: Recording, extractor: Extractor) -> str:
     return f"{audio_key(recording)}-{digest(extractor.name, features.VERSION, activity.VERSION)}"
 
 
-def _hear(
-    recording: Recording, store: Cache, extractors: Sequence[Extractor]
+def _pieces(found: _Activity, rate: int) -> list[Sequence[Span]]:
+    """The speech, cut about once a minute at a pause that no window of features reaches across."""
+    numbers = features.frame_numbers(found.speech, found.seconds, rate)
+    pieces: list[Sequence[Span]] = []
+    first = 0
+    for resumes in (numbers[1:][np.diff(numbers) > 1] / rate).tolist():
+        if resumes - found.speech[first].start >= _PIECE_SECONDS:
+            last = bisect_left(found.speech, (resumes,))
+            pieces.append(found.speech[first:last])
+            first = last
+    return [*pieces, found.speech[first:]]
+
+
+def _encoded(
+    samples: Samples, found: _Activity, extractor: Extractor, jobs: int | None
+) -> Iterator[NDArray[np.float16]]:
+    """The pieces of a long recording are encoded side by side."""
+
+    def encode(speech: Sequence[Span]) -> list[NDArray[np.float16]]:
+        blocks = features.extract(samples, speech, extractor)
+        return [block.clip(-_LARGEST, _LARGEST).astype(np.float16) for block in blocks]
+
+    pieces = _pieces(found, extractor.rate) if found.seconds > _PIECE_SECONDS else [found.speech]
+    for blocks in ahead(encode, pieces, jobs) if len(pieces) > 1 else map(encode, pieces):
+        yield from blocks
+
+
+def _fill_cache(
+    recording: Recording, store: Cache, extractors: Sequence[Extractor], jobs: int | None
 ) -> tuple[_Activity, bool]:
-    """Fills the cache for one recording, and says whether that took any encoding."""
+    """Also says whether that took any encoding."""
 
     @cache
     def audio() -> Audio:
@@ -74,15 +113,32 @@ def _hear(
     if not found.speech:
         raise UnusableAudioError("holds no speech")
     kinds = {extractor.name: extractor for extractor in extractors}.values()
-    missing = [kind for kind in kinds if store.load(features_key(recording, kind)) is None]
+    missing = [kind for kind in kinds if not store.holds(features_key(recording, kind))]
     for extractor in missing:
-        blocks = features.extract(audio().samples, found.speech, extractor)
         store.save(
             features_key(recording, extractor),
-            (block.clip(-_LARGEST, _LARGEST).astype(np.float16) for block in blocks),
+            _encoded(audio().samples, found, extractor, jobs),
             len(features.frame_numbers(found.speech, found.seconds, extractor.rate)),
         )
     return found, bool(missing)
+
+
+def _hear(
+    store: Cache, extractors: Sequence[Extractor], jobs: int | None, task: tuple[Recording, int]
+) -> tuple[str, _Activity, bool] | Problem:
+    """All the work on one recording, given its size in bytes. May run on another machine."""
+    recording, size = task
+    for path in (store.folder.parent, recording.path) if size else ():
+        if not path.exists():
+            raise InputError(
+                f"{path} was there when the run began, and {platform.node()} cannot find it. If "
+                "that is a worker, mount the folder there under the same path. Then run again."
+            )
+    try:
+        sound = fingerprint(recording.path)
+        return sound, *_fill_cache(replace(recording, fingerprint=sound), store, extractors, jobs)
+    except UnusableAudioError as error:
+        return Problem(recording.id, f"skipped: {error}")
 
 
 @dataclass(frozen=True)
@@ -99,14 +155,12 @@ class Heard:
 
     def speech_stretches(self) -> list[Stretch]:
         """Each utterance's speech, from pause to pause."""
-        ends = {id_: [span.end for span in spans] for id_, spans in self.speech.items()}
         stretches = []
         for utterance in self.corpus.utterances:
             assert utterance.recording and utterance.end
-            first = int(np.searchsorted(ends[utterance.recording], utterance.start))
-            for span in self.speech[utterance.recording][first:]:
-                if span.start >= utterance.end:
-                    break
+            spans = self.speech[utterance.recording]
+            first = bisect_left(spans, utterance.start, key=lambda span: span.end)
+            for span in spans[first : bisect_left(spans, (utterance.end,))]:
                 start, end = max(span.start, utterance.start), min(span.end, utterance.end)
                 if end - start >= _SHORTEST_STRETCH:
                     stretches.append(Stretch(utterance, span._replace(start=start, end=end)))
@@ -126,29 +180,24 @@ def listen(
     progress: Progress,
 ) -> Heard:
     """Raises `InputError` if no recording is usable."""
-    sizes = {recording.id: _size(recording.path) for recording in corpus.recordings}
-    advance = progress("Finding speech and encoding it", sum(sizes.values()))
-
-    def hear(recording: Recording) -> tuple[Recording, _Activity, bool] | Problem:
-        try:
-            recording = replace(recording, fingerprint=fingerprint(recording.path))
-            return recording, *_hear(recording, store, extractors)
-        except UnusableAudioError as error:
-            return Problem(recording.id, f"skipped: {error}")
-        finally:
-            advance(sizes[recording.id])
-
+    sizes = [_size(recording.path) for recording in corpus.recordings]
+    advance = progress("Finding speech and encoding it", sum(sizes))
+    placed = (replace(recording, path=recording.path.absolute()) for recording in corpus.recordings)
+    tasks = list(zip(placed, sizes, strict=True))
+    outcomes = spread(partial(_hear, store, extractors, jobs), tasks, jobs, advance, sizes)
+    store.sweep()
     given = defaultdict(list)
     for utterance in corpus.utterances:
         given[utterance.recording].append(utterance)
     taken = {utterance.id for utterance in corpus.utterances}
     recordings, utterances, problems, speech, encoded = [], [], list(corpus.problems), {}, 0
-    for outcome in side_by_side(hear, corpus.recordings, jobs):
+    for recording, outcome in zip(corpus.recordings, outcomes, strict=True):
         if isinstance(outcome, Problem):
             problems.append(outcome)
             continue
-        recording, found, is_new = outcome
-        recordings.append(recording := replace(recording, duration=found.seconds))
+        sound, found, is_new = outcome
+        recording = replace(recording, fingerprint=sound, duration=found.seconds)
+        recordings.append(recording)
         utterances += cut_utterances(recording, given[recording.id], found.speech, taken)
         speech[recording.id], encoded = found.speech, encoded + is_new
         if found.fault:

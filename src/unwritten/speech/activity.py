@@ -1,23 +1,20 @@
 """Speech and silence: Silero's detector, with its edges moved to where the signal changes."""
 
-from functools import cache
-from importlib import metadata
 from itertools import pairwise
 
 import numpy as np
-import onnxruntime
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
 from unwritten.corpus import Span
 from unwritten.speech.audio import RATE, Samples
+from unwritten.speech.silero import CHUNK, speech_probability
 from unwritten.speech.spectra import HOP, MEL_RATE
 
 VERSION = 1
 LONGEST_SECONDS = 30
 """Speech that runs on for longer is split at its quietest points."""
 
-_CHUNK, _CONTEXT, _CHUNKS_AT_ONCE = 512, 64, 1024
 # A stretch is speech while the probability stays above the first, if it ever reaches the second.
 _STAYS, _REACHES = 0.25, 0.6
 # In frames of 10 ms.
@@ -25,31 +22,11 @@ _SHORTEST_PAUSE, _SHORTEST_SPEECH, _ONSET_REACH, _OFFSET_REACH, _NOISE_REACH = 8
 _DECIBELS_ABOVE_NOISE, _DECIBELS_BELOW_SPEECH = 6, 32
 
 
-@cache
-def _detector() -> onnxruntime.InferenceSession:
-    # Importing silero_vad would set PyTorch to one thread, so only its model file is used.
-    model = metadata.distribution("silero-vad").locate_file(
-        "silero_vad/data/silero_vad_16k_sequence.onnx"
-    )
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    return onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
-
-
 def _speech_probability(samples: Samples) -> NDArray[np.float64]:
     """For each 10 ms."""
-    hidden = cell = np.zeros((1, 1, 128), np.float32)
-    parts = []
-    for first in range(0, len(samples), _CHUNK * _CHUNKS_AT_ONCE):
-        block = samples[max(0, first - _CONTEXT) : first + _CHUNK * _CHUNKS_AT_ONCE]
-        block = np.pad(block, (0 if first else _CONTEXT, 0))
-        block = np.pad(block, (0, -(len(block) - _CONTEXT) % _CHUNK))
-        chunks = np.lib.stride_tricks.sliding_window_view(block, _CONTEXT + _CHUNK)[::_CHUNK]
-        part, hidden, cell = _detector().run(None, {"input": chunks.copy(), "h": hidden, "c": cell})
-        parts.append(part.ravel())
-    probability = np.concatenate(parts)
+    probability = speech_probability(samples)
     frame_centres = (np.arange(len(samples) // HOP) + 0.5) * HOP
-    chunk_centres = (np.arange(len(probability)) + 0.5) * _CHUNK
+    chunk_centres = (np.arange(len(probability)) + 0.5) * CHUNK
     return np.asarray(np.interp(frame_centres, chunk_centres, probability))
 
 
