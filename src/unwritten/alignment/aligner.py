@@ -1,6 +1,8 @@
 """Finds the best path through each utterance's lattice, given scores for its frames."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -8,10 +10,10 @@ from numpy.typing import NDArray
 
 from unwritten.alignment.graph import FIRST_SOUND, OTHER, PAUSE, Contexts, Topology, make_lattice
 from unwritten.alignment.script import Script
-from unwritten.kernels.hmm import Ints, viterbi
-from unwritten.parallel import side_by_side
+from unwritten.kernels.hmm import Graph, Ints, viterbi
+from unwritten.parallel import side_by_side, spread
 from unwritten.speech.spectra import Frames
-from unwritten.speech.stretches import Mask, Stretches
+from unwritten.speech.stretches import Indices, Mask, Stretches
 
 Scorer = Callable[[Frames], Frames]
 """For some frames, log likelihoods by column; that of `OTHER` is filled in here."""
@@ -33,6 +35,16 @@ class Path(NamedTuple):
     mismatch: NDArray[np.float32]
     """By how much the best-fitting sound beats the aligned one, in log likelihood."""
     columns: Ints
+
+
+class _Batch(NamedTuple):
+    """All that it takes to align some utterances, wherever that is done."""
+
+    frames: Frames
+    in_speech: Mask
+    offsets: Indices
+    searches: list[tuple[Graph, Ints | None]]
+    """Each utterance's graph and band."""
 
 
 class Aligner:
@@ -65,20 +77,6 @@ class Aligner:
         limits = np.column_stack([centre - phones, centre + phones])
         return np.searchsorted(progress, limits).astype(np.int32)
 
-    def _align(
-        self, number: int, scores: Frames, columns: Ints, unit: float, band: Ints | None
-    ) -> Path:
-        graph = self.lattices[number].graph
-        graph = graph._replace(
-            emission=columns[graph.emission], weight=graph.weight * np.float32(unit)
-        )
-        states, _ = viterbi(graph, scores, band=band)
-        if not len(states):
-            return Path(states, np.zeros(0, np.float32), states)
-        chosen = graph.emission[states]
-        mismatch = scores.max(axis=1) - scores[np.arange(len(states)), chosen]
-        return Path(states, mismatch, chosen)
-
     @staticmethod
     def completed(scores: Frames, in_speech: Mask, unit: float, strict: bool = False) -> Frames:
         """Adds, in place, a score for untranscribed speech and the speech detector's opinion."""
@@ -96,28 +94,28 @@ class Aligner:
         *,
         strict: bool = False,
         near: Sequence[Path] | None = None,
+        final: bool = False,
     ) -> list[Path]:
         """`unit` is the typical mismatch of a frame, by which all costs are measured.
 
         `strict` allows untranscribed speech only where it is unavoidable, for models too young
-        to judge. With `near`, a long recording is searched only close to those paths.
+        to judge. With `near`, a long recording is searched only close to those paths. A pass that
+        is `final` may go to a cluster; one of many is not worth sending its frames for.
         """
-        speech = self.speech
-
-        def run(batch: NDArray[np.intp]) -> list[Path]:
-            first = speech.offsets[batch[0]]
-            rows = slice(first, speech.offsets[batch[-1] + 1])
-            scores = self.completed(scorer(frames[rows]), speech.in_speech[rows], unit, strict)
-            paths = []
-            for number in batch.tolist():
-                own = scores[speech.offsets[number] - first : speech.offsets[number + 1] - first]
-                earlier, reach = (near[number], _NARROW_REACH) if near else (None, _WIDE_REACH)
-                paths.append(
-                    self._align(number, own, columns, unit, self._band(number, earlier, reach))
-                )
-            return paths
-
-        return [path for paths in side_by_side(run, self._batches, self.jobs) for path in paths]
+        speech, reach, batches = self.speech, _NARROW_REACH if near else _WIDE_REACH, []
+        for numbers in self._batches:
+            offsets = speech.offsets[numbers[0] : numbers[-1] + 2]
+            rows = slice(offsets[0], offsets[-1])
+            searches = [
+                (self.lattices[n].graph, self._band(n, near[n] if near else None, reach))
+                for n in numbers.tolist()
+            ]
+            batches.append(
+                _Batch(frames[rows], speech.in_speech[rows], offsets - offsets[0], searches)
+            )
+        run = partial(_align_batch, scorer, columns, unit, strict)
+        found = spread(run, batches, self.jobs) if final else side_by_side(run, batches, self.jobs)
+        return [path for paths in found for path in paths]
 
     def mismatches(self, paths: Sequence[Path]) -> NDArray[np.float64]:
         """Each utterance's mean mismatch over all but its pauses; infinite where it has no path."""
@@ -127,3 +125,21 @@ class Aligner:
                 sounding = (lattice.graph.emission[path.states] != PAUSE).sum()
                 means[number] = path.mismatch.sum() / max(1, sounding)
         return means
+
+
+def _align_batch(
+    scorer: Scorer, columns: Ints, unit: float, strict: bool, batch: _Batch
+) -> list[Path]:
+    scored, paths = Aligner.completed(scorer(batch.frames), batch.in_speech, unit, strict), []
+    for (plain, band), (first, last) in zip(batch.searches, pairwise(batch.offsets), strict=True):
+        graph = plain._replace(
+            emission=columns[plain.emission], weight=plain.weight * np.float32(unit)
+        )
+        states, _ = viterbi(graph, scores := scored[first:last], band=band)
+        if not len(states):
+            paths.append(Path(states, np.zeros(0, np.float32), states))
+            continue
+        chosen = graph.emission[states]
+        mismatch = scores.max(axis=1) - scores[np.arange(len(states)), chosen]
+        paths.append(Path(states, mismatch, chosen))
+    return paths

@@ -85,10 +85,17 @@ class AcousticModel:
         return SharedGaussians(self.weights, self.bias).scores(frames[:, : len(self.weights)])
 
     def align(
-        self, aligner: Aligner, *, strict: bool = False, near: Sequence[Path] | None = None
+        self,
+        aligner: Aligner,
+        *,
+        strict: bool = False,
+        near: Sequence[Path] | None = None,
+        final: bool = False,
     ) -> list[Path]:
         frames, columns = aligner.speech.frames, aligner.contexts.columns(self.tree)
-        return aligner.align(frames, self.scores, columns, self.unit, strict=strict, near=near)
+        return aligner.align(
+            frames, self.scores, columns, self.unit, strict=strict, near=near, final=final
+        )
 
 
 def _flat_start(aligner: Aligner) -> Ints:
@@ -195,13 +202,14 @@ def train(
             0.3, float(np.mean(scores.max(axis=1) - scores[np.arange(len(sample)), labels[sample]]))
         )
         bias = emitter.bias if isinstance(emitter, SharedGaussians) else np.zeros(0, np.float32)
-        if recipe.refined and number == len(recipe.rounds) - 1:
+        final = number == len(recipe.rounds) - 1
+        if recipe.refined and final:
             for sound, leaves in tree.roots.items():
                 bias[np.add(FIRST_SOUND, leaves)] += (is_vowel(sound) - 0.5) * _VOWEL_BONUS * unit
         model = AcousticModel(recipe.topology, tree, emitter.weights, bias, unit)
         # Twice, a long recording is searched widely, to mend large errors.
-        widely = number in (2, len(recipe.rounds) - 1)
-        paths = model.align(aligner, strict=step.strict, near=None if widely else paths)
+        near = None if number == 2 or final else paths
+        paths = model.align(aligner, strict=step.strict, near=near, final=final)
         advance(1)
     assert paths is not None
     return model, paths

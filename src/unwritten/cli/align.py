@@ -28,6 +28,7 @@ def command(
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Find the times of transcribed words and phones, training on the corpus itself."""
@@ -46,6 +47,7 @@ def command(
             seed=seed,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     shared.show_problems(done.problems)

@@ -53,6 +53,7 @@ def command(
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Mark where translation words are spoken, and put keywords on untranslated speech."""
@@ -84,6 +85,7 @@ def command(
             seed=seed,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     shared.show_problems(done.problems)

@@ -19,6 +19,7 @@ def command(
     ] = None,
     force: shared.Force = False,
     jobs: shared.Jobs = None,
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Measure the duration, pitch and formants of each aligned phone."""
@@ -32,7 +33,13 @@ def command(
         ) from error
     with shared.progress_bars(quiet) as progress:
         done = measure(
-            work, points=percentages, output=output, force=force, jobs=jobs, progress=progress
+            work,
+            points=percentages,
+            output=output,
+            force=force,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
         )
     shared.show_problems(done.problems)
     if not quiet:

@@ -22,6 +22,7 @@ def command(
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Derive phone-like units and a pronunciation dictionary from audio and spelling."""
@@ -39,6 +40,7 @@ def command(
             seed=seed,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     shared.show_problems(done.problems)

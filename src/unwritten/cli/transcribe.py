@@ -14,10 +14,12 @@ def command(
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Learn from the transcribed utterances, and draft the rest."""
-    from unwritten.jobs.transcribe import DRAFTS, PAGE, transcribe
+    from unwritten.jobs.draft_files import DRAFTS, PAGE
+    from unwritten.jobs.transcribe import transcribe
 
     with shared.progress_bars(quiet) as progress:
         done = transcribe(
@@ -30,6 +32,7 @@ def command(
             seed=seed,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     shared.show_problems(done.problems)

@@ -23,7 +23,7 @@ from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, open_project, register
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
@@ -83,6 +83,7 @@ def align(
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Alignments:
     """Writes `aligned-words`, `aligned-phones` and `aligned-tones`, and tables beside them.
@@ -94,7 +95,7 @@ def align(
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(RECIPES)}.")
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     part = aligning.transcribed_part(given)
-    with Project(work, create=True) as project, one_thread_each():
+    with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         saved = None
         if model is not None:

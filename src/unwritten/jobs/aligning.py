@@ -112,6 +112,6 @@ def run_aligner(
         )
         using = TrainedAligner(using, extractor.name, projection, acoustic)
     else:
-        paths = using.acoustic.align(aligner)
+        paths = using.acoustic.align(aligner, final=True)
         advance(1)
     return Alignment(using, aligner, paths, cepstra)

@@ -20,7 +20,7 @@ from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, register
 from unwritten.lexicon.links import translation_words
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
@@ -82,6 +82,7 @@ def gloss(
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Glossed:
     """Writes the tiers `translation-spans` and `keywords`, from audio and translations alone.
@@ -94,7 +95,7 @@ def gloss(
         raise InputError(f"--precision is {precision:g}. Give a share from 0 to below 1, like 0.6.")
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     _check_translated(given.path, check_languages(given, translation, draft_translations))
-    with Project(work, create=True) as project, one_thread_each():
+    with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         kind = features or chosen.features
         extractor = Perceptual() if kind == "plp" else choose_extractor(kind, encoder, device)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -17,12 +18,16 @@ from unwritten.project.models import model_bytes, read_model
 from unwritten.speech.features import BASE_RATE, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import Frames
-from unwritten.speech.stretches import Indices, Stretches
-from unwritten.terms.index import Index
+from unwritten.speech.stretches import Indices, Stretch, Stretches
+from unwritten.terms.index import Index, stored
 
 # An exclusion purges all that starts like a projection.
 _NAME = f"{PROJECTIONS}index1-"
 _GROWTH_TO_REFIT = 2
+_SECONDS_TO_LEARN_FROM, _UTTERANCES_AT_ONCE = 4 * 3600, 500
+
+_Block = tuple[NDArray[np.int8], NDArray[np.int32]]
+"""An utterance's frames, and their places in its recording."""
 
 
 @dataclass(frozen=True)
@@ -89,12 +94,12 @@ def _name(catalogue: _Catalogue, part: str) -> str:
     return f"{_NAME}{digest(catalogue.keys, catalogue.projection.version)}-{part}"
 
 
-def _save(cache: Cache, stored: _Stored) -> None:
+def _save(cache: Cache, held: _Stored) -> None:
     cache.purge([_NAME])
     for part in _Stored._fields[1:]:
-        array = getattr(stored, part)
-        cache.save(_name(stored.catalogue, part), [array], len(array))
-    listed = np.frombuffer(model_bytes(stored.catalogue), np.uint8)
+        array = getattr(held, part)
+        cache.save(_name(held.catalogue, part), [array], len(array))
+    listed = np.frombuffer(model_bytes(held.catalogue), np.uint8)
     cache.save(f"{_NAME}catalogue", [listed], len(listed))
 
 
@@ -110,23 +115,37 @@ def _hear(
     fitted: Projection | None,
     jobs: int | None,
     progress: Progress,
-) -> tuple[Stretches, Projection, Corpus]:
-    """Frames for the index, how they were projected, and the corpus that could be heard."""
+) -> tuple[dict[str, _Block], Projection, Corpus]:
+    """Frames by utterance, how they were projected, and the corpus that could be heard."""
     # Searching an index that is up to date does not wait for these to load.
     from unwritten.jobs.framing import Framing
     from unwritten.jobs.listening import listen
     from unwritten.terms.likeness import learn_metric
 
     heard = listen(corpus, cache, [extractor], jobs=jobs, progress=progress)
-    advance, framing = progress("Indexing", 1), Framing(heard, extractor)
+    framing, blocks = Framing(heard, extractor), {}
+    spoken = [list(own) for _, own in groupby(heard.speech_stretches(), lambda s: s.utterance.id)]
+    advance = progress("Indexing", len(spoken))
+
+    def frames(utterances: Sequence[list[Stretch]], using: Projection) -> Stretches:
+        return framing.frames(
+            [s for own in utterances for s in own], using, BASE_RATE
+        ).by_utterance()
+
     projection = fitted or framing.fit_projection()
-    speech = framing.frames(heard.speech_stretches(), projection, BASE_RATE).by_utterance()
     if not fitted:
-        metric = learn_metric(speech, jobs)
-        speech = replace(speech, frames=speech.frames @ metric)
+        seconds = sum(span.duration for own in spoken for _, span in own)
+        sample = spoken[:: 1 + int(seconds / _SECONDS_TO_LEARN_FROM)]
+        metric = learn_metric(frames(sample, projection), jobs)
         projection = replace(projection, components=projection.components @ metric)
-    advance(1)
-    return speech, projection, heard.corpus
+    for first in range(0, len(spoken), _UTTERANCES_AT_ONCE):
+        speech = frames(some := spoken[first : first + _UTTERANCES_AT_ONCE], projection)
+        small = stored(unit_length(speech.frames))
+        numbers = np.rint(speech.times * BASE_RATE).astype(np.int32)
+        for number, (utterance, _) in enumerate(speech.stretches):
+            blocks[utterance.id] = small[speech.rows(number)], numbers[speech.rows(number)]
+        advance(len(some))
+    return blocks, projection, heard.corpus
 
 
 def _extended(
@@ -146,29 +165,27 @@ def _extended(
     if old and seconds > _GROWTH_TO_REFIT * old.catalogue.fitted_on:
         old = None
     if old:
-        whole = Index(old.frames, old.catalogue.offsets, old.codes, old.catalogue.codebook)
-        for key, a, b in zip(old.catalogue.keys, whole.offsets, whole.offsets[1:], strict=False):
+        for key, (a, b) in zip(old.catalogue.keys, pairwise(old.catalogue.offsets), strict=True):
             if key in wanted:
-                blocks[key] = whole.between(a, b), old.numbers[a:b]
+                blocks[key] = old.frames[a:b], old.numbers[a:b]
     projection = old.catalogue.projection if old else None
     if new := {wanted[key].recording for key in wanted.keys() - blocks}:
         part = corpus.only(new)
         as_cut = tuple(replace(recording, fill_gaps=False) for recording in part.recordings)
         part = replace(part, recordings=as_cut, problems=())
         try:
-            speech, projection, heard = _hear(part, cache, extractor(), projection, jobs, progress)
+            found, projection, heard = _hear(part, cache, extractor(), projection, jobs, progress)
         except NoAudioError as error:
             if not blocks:
                 raise
             problems += error.causes
         else:
             problems += heard.problems
-            rows = {s.utterance.id: speech.rows(n) for n, s in enumerate(speech.stretches)}
+            width = projection.components.shape[1]
+            nothing = np.zeros((0, width), np.int8), np.zeros(0, np.int32)
             for key, utterance in _keys(heard).items():
-                own = rows.get(utterance.id, slice(0))
                 if key in wanted:
-                    numbers = np.rint(speech.times[own] * BASE_RATE).astype(np.int32)
-                    blocks[key] = unit_length(speech.frames[own]), numbers
+                    blocks[key] = found.get(utterance.id, nothing)
                 else:
                     message = "is not searched: it has changed since it was analysed"
                     problems.append(Problem(utterance.recording or "", message))
@@ -185,8 +202,7 @@ def _extended(
         catalogue = _Catalogue(
             extractor().name, projection, index.codebook, seconds, list(blocks), offsets
         )
-    _save(cache, stored := _Stored(catalogue, index.frames, index.codes, numbers))
-    return stored, problems
+    return _Stored(catalogue, index.frames, index.codes, numbers), problems
 
 
 def open_archive(
@@ -199,14 +215,17 @@ def open_archive(
     progress: Progress,
 ) -> tuple[Archive, Sequence[Problem]]:
     """`corpus` is the project's. The extractor is made only if something has to be heard."""
-    stored, wanted = _load(cache), _keys(corpus)
+    held, wanted = _load(cache), _keys(corpus)
     problems: Sequence[Problem] = ()
-    current = stored is not None and wanted.keys() == set(stored.catalogue.keys)
-    if stored and (features_given or not current) and stored.catalogue.features != extractor().name:
-        stored = None
-    if not (stored and current):
-        stored, problems = _extended(stored, corpus, cache, extractor, jobs, progress)
-    catalogue, frames, codes, numbers = stored
+    current = held is not None and wanted.keys() == set(held.catalogue.keys)
+    if held and (features_given or not current) and held.catalogue.features != extractor().name:
+        held = None
+    if not (held and current):
+        before = held and held.catalogue
+        held, problems = _extended(held, corpus, cache, extractor, jobs, progress)
+        if held.catalogue is not before:  # Saved here, where the old files are no longer mapped.
+            _save(cache, held)
+    catalogue, frames, codes, numbers = held
     index = Index(frames, catalogue.offsets, codes, catalogue.codebook)
     utterances = [wanted[key] for key in catalogue.keys]
     archive = Archive(index, utterances, numbers, catalogue.features, catalogue.projection)

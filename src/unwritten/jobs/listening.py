@@ -1,6 +1,5 @@
 """The first stage of every job on audio: speech, utterances and features, through the cache."""
 
-import platform
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ from numpy.typing import NDArray
 from unwritten.corpus import Corpus, Problem, Recording, Span
 from unwritten.corpus.timeline import subtract
 from unwritten.errors import InputError
-from unwritten.parallel import ahead, spread
+from unwritten.parallel import ahead, check_in_reach, spread
 from unwritten.progress import Progress
 from unwritten.project.cache import Cache, audio_key, digest
 from unwritten.speech import activity, features
@@ -128,12 +127,8 @@ def _hear(
 ) -> tuple[str, _Activity, bool] | Problem:
     """All the work on one recording, given its size in bytes. May run on another machine."""
     recording, size = task
-    for path in (store.folder.parent, recording.path) if size else ():
-        if not path.exists():
-            raise InputError(
-                f"{path} was there when the run began, and {platform.node()} cannot find it. If "
-                "that is a worker, mount the folder there under the same path. Then run again."
-            )
+    if size:
+        check_in_reach(store.folder.parent, recording.path)
     try:
         sound = fingerprint(recording.path)
         return sound, *_fill_cache(replace(recording, fingerprint=sound), store, extractors, jobs)

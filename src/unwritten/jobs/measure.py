@@ -4,9 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple, dataclass, replace
+from functools import partial
 from itertools import groupby
 from math import isnan
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -20,7 +22,7 @@ from unwritten.formats.writing.tsv import Cell, table_bytes
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.results import save_files
 from unwritten.jobs.sync import open_project
-from unwritten.parallel import side_by_side
+from unwritten.parallel import check_in_reach, cluster, spread
 from unwritten.progress import Progress, silent
 from unwritten.speech.acoustics import (
     Hertz,
@@ -51,6 +53,15 @@ class Measurements:
     problems: tuple[Problem, ...]
 
 
+class _Task(NamedTuple):
+    """One recording's share of the work, which may be done on another machine."""
+
+    recording: Recording
+    utterances: Sequence[Utterance]
+    phones: Tier
+    is_there: bool
+
+
 def measure(
     work: Path | str,
     *,
@@ -58,6 +69,7 @@ def measure(
     output: Path | str | None = None,
     force: bool = False,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Measurements:
     """Writes a row for each aligned phone, with F0 and F1 to F3 at `points` percent of it.
@@ -66,7 +78,7 @@ def measure(
     """
     if not points or not all(0 <= point <= 100 for point in points):
         raise InputError("--points takes percentages of a phone from 0 to 100, such as 25,50,75.")
-    with open_project(work) as project:
+    with open_project(work) as project, cluster(scheduler, progress):
         corpus, settings = project.corpus(), read_settings(project.folder)
         words, phones, tones = (project.tier(f"aligned-{n}") for n in ("words", "phones", "tones"))
         if not phones:
@@ -80,8 +92,12 @@ def measure(
         for utterance in corpus.utterances:
             if utterance.id in phones:
                 spoken[utterance.recording].append(utterance)
-        recordings = [recording for recording in corpus.recordings if recording.id in spoken]
-        voices = _voices(recordings, spoken, phones, jobs)
+        tasks = [
+            _Task(recording, own, {u.id: phones[u.id] for u in own}, recording.path.exists())
+            for recording in corpus.recordings
+            if (own := spoken.get(recording.id))
+        ]
+        voices = _voices(tasks, jobs)
         for name, chosen in settings.voices.items():
             if name not in voices:
                 problems.append(
@@ -95,31 +111,23 @@ def measure(
                     f'{settings.path}: [voices."{name}"]: set a pitch_ceiling above the floor.'
                 )
 
-        def rows_of(recording: Recording) -> list[list[Cell]]:
-            try:
-                pieces = list(_pieces(recording, spoken[recording.id], phones))
-            except UnusableAudioError as error:
-                problems.append(Problem(recording.id, f"skipped: {error}"))
-                return []
-            values: dict[str, list[list[float]]] = defaultdict(list)
-            for utterance, spans, sound in pieces:
-                times = [span.start + span.duration * p / 100 for span in spans for p in points]
-                found = pitch_and_formants(sound, voices[_voice(utterance)], times)
-                values[utterance.id] += np.reshape(found, (len(spans), -1)).tolist()
-            return [
+        advance, rows = progress("Measuring", len(tasks)), []
+        outcomes = spread(partial(_measured, voices, points), tasks, jobs, advance)
+        for task, outcome in zip(tasks, outcomes, strict=True):
+            if isinstance(outcome, Problem):
+                problems.append(outcome)
+                continue
+            rows += [
                 [
                     *described,
                     *(None if isnan(x) else round(x, 1) for x in hertz),
                     *astuple(voices[_voice(u)]),
                 ]
-                for u in spoken[recording.id]
+                for u in task.utterances
                 for described, hertz in zip(
-                    _described(u, words, phones, tones), values[u.id], strict=True
+                    _described(u, words, phones, tones), outcome[u.id], strict=True
                 )
             ]
-
-        advance = progress("Measuring", len(recordings))
-        rows = [row for rows in side_by_side(rows_of, recordings, jobs, advance) for row in rows]
         measured = [f"f{n}_{point:g}" for point in points for n in range(4)]
         table = table_bytes([*_COLUMNS, *measured, *_SETTINGS], rows)
         if output is None:
@@ -134,10 +142,11 @@ def _voice(utterance: Utterance) -> str:
     return composed(utterance.speaker or utterance.recording or "")
 
 
-def _pieces(
-    recording: Recording, utterances: Sequence[Utterance], phones: Tier
-) -> Iterator[tuple[Utterance, list[Span], Sound]]:
+def _pieces(task: _Task) -> Iterator[tuple[Utterance, list[Span], Sound]]:
     """Runs of phones with their sound, at the recording's own rate."""
+    recording, utterances, phones, is_there = task
+    if is_there:
+        check_in_reach(recording.path)
     if fingerprint(recording.path) != recording.fingerprint:
         raise UnusableAudioError("it has changed since it was aligned")
     rate = probe(recording.path).rate
@@ -150,30 +159,43 @@ def _pieces(
             yield utterance, spans, Sound(samples[first:last], rate, first / rate)
 
 
-def _voices(
-    recordings: Sequence[Recording],
-    spoken: Mapping[str | None, Sequence[Utterance]],
-    phones: Tier,
-    jobs: int | None,
-) -> dict[str, Voice]:
+def _measured(
+    voices: Mapping[str, Voice], points: Sequence[float], task: _Task
+) -> dict[str, list[list[float]]] | Problem:
+    """By utterance, a row of frequencies for each phone."""
+    values: dict[str, list[list[float]]] = defaultdict(list)
+    try:
+        for utterance, spans, sound in _pieces(task):
+            times = [span.start + span.duration * p / 100 for span in spans for p in points]
+            found = pitch_and_formants(sound, voices[_voice(utterance)], times)
+            values[utterance.id] += np.reshape(found, (len(spans), -1)).tolist()
+    except UnusableAudioError as error:
+        return Problem(task.recording.id, f"skipped: {error}")
+    return values
+
+
+def _pitches(task: _Task) -> list[tuple[str, Hertz]]:
+    try:
+        return [(_voice(utterance), voiced_pitches(sound)) for utterance, _, sound in _pieces(task)]
+    except UnusableAudioError:
+        return []  # Reported when it is measured.
+
+
+def _voices(tasks: Sequence[_Task], jobs: int | None) -> dict[str, Voice]:
     """Settings from a first look at some of each speaker's pitch."""
     by_voice = defaultdict(list)
-    for utterance in (u for recording in recordings for u in spoken[recording.id]):
+    for utterance in (u for task in tasks for u in task.utterances):
         by_voice[_voice(utterance)].append(utterance)
     sample = {
         u.id for own in by_voice.values() for u in own[:: 1 + len(own) // _PIECES_FOR_A_VOICE]
     }
-
-    def pitches_of(recording: Recording) -> list[tuple[str, Hertz]]:
-        chosen = [utterance for utterance in spoken[recording.id] if utterance.id in sample]
-        try:
-            pieces = _pieces(recording, chosen, phones) if chosen else ()
-            return [(_voice(utterance), voiced_pitches(sound)) for utterance, _, sound in pieces]
-        except UnusableAudioError:
-            return []  # Reported when it is measured.
-
+    sampled = [
+        task._replace(utterances=chosen)
+        for task in tasks
+        if (chosen := [u for u in task.utterances if u.id in sample])
+    ]
     pitches = {name: [np.zeros(0)] for name in by_voice}
-    for found in side_by_side(pitches_of, recordings, jobs):
+    for found in spread(_pitches, sampled, jobs):
         for name, hertz in found:
             pitches[name].append(hertz)
     return {name: suited_voice(np.concatenate(parts)) for name, parts in pitches.items()}

@@ -21,7 +21,7 @@ from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import Heard, choose_extractor, listen
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, register
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
@@ -60,6 +60,7 @@ def pronounce(
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Pronounced:
     """Derives up to `units` units, and pronounces the corpus's words and those of its lexicon.
@@ -76,7 +77,7 @@ def pronounce(
     wanted = {
         normalise(w.text, spelling) for text in texts for w in reader.script(text) if w.variants
     }
-    with Project(work, create=True) as project, one_thread_each():
+    with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         extractor = choose_extractor(features, encoder, device)
         heard = listen(

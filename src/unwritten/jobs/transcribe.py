@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import compress, pairwise
+from itertools import compress, islice, pairwise
 from math import ceil
 from pathlib import Path
-from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,28 +14,26 @@ from numpy.typing import NDArray
 from unwritten.alignment.readout import Aligned
 from unwritten.alignment.script import Pronouncer, Script, ScriptWord
 from unwritten.alignment.training import fit_to_learn_from
-from unwritten.corpus import Corpus, Problem, Tier, Utterance
+from unwritten.corpus import Problem, Tier, Utterance
 from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography
 from unwritten.defaults import DEFAULT_ENCODER
 from unwritten.errors import InputError
-from unwritten.formats.report.listing import listing_bytes
-from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
+from unwritten.jobs.draft_files import draft_files
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import Heard, choose_extractor, listen
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, open_project, register
 from unwritten.lexicon.candidates import Candidate, new_words
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
 from unwritten.project.models import load_model, save_model
 from unwritten.scoring.characters import ErrorRates, error_rates
 from unwritten.speech.acoustics import Melody
-from unwritten.speech.clips import cut_clips
 from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
 from unwritten.speech.projection import Projection
@@ -49,11 +46,10 @@ from unwritten.transcription.transcriber import (
     train_transcriber,
 )
 
-DRAFTS, CANDIDATES, PAGE = "drafts.tsv", "candidates.tsv", "candidates.html"
 LEAST_SECONDS, LEAST_SENTENCES = 60, 5
 
-_DIMENSIONS, _MARGIN_FRAMES, _UTTERANCES_AT_ONCE = 256, 5, 500
-_SHARE_HELD_OUT, _MOST_HELD_OUT, _CANDIDATES_WITH_CLIPS = 0.1, 200, 200
+_DIMENSIONS, _MARGIN_FRAMES, _UTTERANCES_AT_ONCE, _DRAFTED_AT_ONCE = 256, 5, 500, 2500
+_SHARE_HELD_OUT, _MOST_HELD_OUT = 0.1, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,6 +116,7 @@ def transcribe(
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Drafted:
     """Drafts each utterance that has no transcription, and lists words that the lexicon lacks.
@@ -129,7 +126,7 @@ def transcribe(
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     if model is None:
         aligning.transcribed_part(given)
-    with Project(work, create=True) as project, one_thread_each():
+    with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         extractor, saved = choose_extractor(features, encoder, device), None
         if model is not None:
@@ -138,7 +135,7 @@ def transcribe(
             aligning.check_same_features(saved.aligner.features, extractor)
         kinds: list[Extractor] = [extractor, Cepstra(), Melody()]
         heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
-        run = _Run(heard, extractor, seed, jobs, torch_device(device), progress)
+        run = _Run(heard, extractor, seed, jobs, device, progress)
         if saved is None:
             aligning.check_enough_transcribed(heard, LEAST_SECONDS)
         reader, aligned = Pronouncer(saved.orthography if saved else given.orthography), []
@@ -152,7 +149,7 @@ def transcribe(
         typed = {one.utterance.id: [w.span for w in one.words if w.phones] for one in aligned}
         candidates = new_words(typed, tier, given.known_words, saved.orthography)
         drafts = {id_: " ".join(span.label for span in spans) for id_, spans in tier.items()}
-        files = _files(heard.corpus, tier, drafts, candidates, jobs)
+        files = draft_files(heard.corpus, tier, drafts, candidates, jobs)
         settings = {
             "features": extractor.name,
             "projection": saved.ears.sound.version,
@@ -224,7 +221,9 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
     testing = [one for one in spoken if tuple(one.words) in withheld]
     everything = list(compress(spoken, useful))
     advance = run.progress("Learning to transcribe", 1 + FINISHING_SHARE)
-    training = partial(train_transcriber, seed=run.seed, jobs=run.jobs, device=run.device)
+    training = partial(
+        train_transcriber, seed=run.seed, jobs=run.jobs, device=torch_device(run.device)
+    )
     first = training(
         [one for one in everything if tuple(one.words) not in withheld],
         characters(everything),
@@ -241,9 +240,10 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
 
 def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
     """The network finds the words, and the aligner their times."""
-    frames = [block for block, _ in _frames(run, saved.ears, utterances)]
-    advance = run.progress("Drafting", len(frames))
-    drafts = saved.transcriber.draft(frames, jobs=run.jobs, device=run.device, advance=advance)
+    frames = (block for block, _ in _frames(run, saved.ears, utterances))
+    advance, drafts = run.progress("Drafting", len(utterances)), []
+    while some := list(islice(frames, _DRAFTED_AT_ONCE)):
+        drafts += saved.transcriber.draft(some, jobs=run.jobs, device=run.device, advance=advance)
     if not (found := [(u, draft) for u, draft in zip(utterances, drafts, strict=True) if draft]):
         return {}
     reader = Pronouncer(saved.orthography)
@@ -255,62 +255,4 @@ def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
             for timed, word in zip(one.words, draft, strict=True)
         ]
         for (utterance, draft), one in zip(found, aligned, strict=True)
-    }
-
-
-def _files(
-    corpus: Corpus,
-    tier: Tier,
-    drafts: dict[str, str],
-    candidates: Sequence[Candidate],
-    jobs: int | None,
-) -> dict[str, bytes]:
-    # No column is named `audio` or `transcription`, so that this can never pass for a corpus.
-    lines = (
-        (
-            u.id,
-            u.recording,
-            u.start,
-            u.end,
-            drafts[u.id],
-            round(fmean(s.confidence or 0 for s in tier[u.id]), 3),
-        )
-        for u in corpus.utterances
-        if u.id in drafts
-    )
-    words = (
-        (
-            c.word,
-            c.transcribed,
-            c.drafted,
-            c.score,
-            "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in c.examples),
-        )
-        for c in candidates
-    )
-    # A word that only drafts have is news; the user has seen the others.
-    news = [candidate for candidate in candidates if not candidate.transcribed]
-    chosen = dict.fromkeys(
-        [*candidates[:_CANDIDATES_WITH_CLIPS], *news[: _CANDIDATES_WITH_CLIPS // 2]]
-    )
-    clips = dict(cut_clips(corpus, (e for c in chosen for e in c.examples[:2]), jobs=jobs))
-    rows = [
-        (
-            (c.word, c.transcribed, c.drafted),
-            [(str(n), clips[e]) for n, e in enumerate(c.examples[:2], 1) if e in clips],
-        )
-        for c in chosen
-    ]
-    introduction = (
-        f"Words that your dictionary lacks, the best attested first; {CANDIDATES} has all "
-        f"{len(candidates):,}. A word that occurs only in drafts is a machine's guess."
-    )
-    return {
-        DRAFTS: table_bytes(
-            ("utterance", "recording", "start", "end", "draft", "confidence"), lines
-        ),
-        CANDIDATES: table_bytes(("word", "transcribed", "drafted", "score", "examples"), words),
-        PAGE: listing_bytes(
-            "Candidate words", introduction, ("Word", "Transcribed", "Drafted"), rows
-        ),
     }

@@ -88,6 +88,16 @@ def spread(
     return [results[number] for number in range(len(items))]
 
 
+def check_in_reach(*paths: Path) -> None:
+    """For files that the command has seen: a worker that lacks one must not skip it as gone."""
+    for path in paths:
+        if not path.exists():
+            raise InputError(
+                f"{path} was there when the run began, and {platform.node()} cannot find it. If "
+                f"that is a worker, mount its folder there under the same path. {_AGAIN}"
+            )
+
+
 def _on_workers(
     client: Any, function: Callable[[A], B], items: Sequence[A]
 ) -> Iterator[tuple[range, list[B]]]:

@@ -1,36 +1,47 @@
 """The codes by which an index stands for its frames."""
 
+from functools import partial
+
 import numpy as np
+from numpy.typing import NDArray
 
 from unwritten.kernels.groups import sums_by_label, unit_length
-from unwritten.parallel import side_by_side
+from unwritten.parallel import side_by_side, spread
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices
-from unwritten.terms.index import CODES, Codes, Index, pooled, stored
+from unwritten.terms.index import CODES, POOLED, Codes, Index, pooled, stored
 
 _FRAMES_A_CODE, _ROUNDS, _BLOCK = 25, 5, 4096
 
 
-def _nearest_codes(vectors: Frames, codebook: Frames, jobs: int | None) -> Codes:
-    blocks = np.split(vectors, range(_BLOCK, len(vectors), _BLOCK))
-    codes = side_by_side(lambda block: (block @ codebook.T).argmax(axis=1), blocks, jobs)
-    return np.concatenate(codes).astype(np.uint16)
+def _nearest_codes(codebook: Frames, frames: NDArray[np.int8]) -> Codes:
+    vectors = pooled(frames.astype(np.float32))
+    return np.asarray((vectors @ codebook.T).argmax(axis=1), np.uint16)
 
 
-def _learn_codebook(vectors: Frames, jobs: int | None) -> Frames:
+def _blocks(frames: NDArray[np.int8]) -> list[NDArray[np.int8]]:
+    return np.split(frames, range(POOLED * _BLOCK, len(frames), POOLED * _BLOCK))
+
+
+def _learn_codebook(frames: NDArray[np.int8], jobs: int | None) -> Frames:
     """Spherical k-means on a sample."""
-    sample = np.random.default_rng(0).permutation(vectors)[: CODES * _FRAMES_A_CODE]
-    codebook = sample[:CODES]
+    chosen = np.random.default_rng(0).permutation(-(-len(frames) // POOLED))
+    rows = POOLED * chosen[: CODES * _FRAMES_A_CODE, None] + np.arange(POOLED)
+    sample = frames.take(rows.ravel(), axis=0, mode="clip")
+    vectors = pooled(sample.astype(np.float32))
+    codebook = vectors[:CODES]
     for _ in range(_ROUNDS):
-        sums = sums_by_label(sample, _nearest_codes(sample, codebook, jobs), len(codebook))
+        codes = side_by_side(partial(_nearest_codes, codebook), _blocks(sample), jobs)
+        sums = sums_by_label(vectors, np.concatenate(codes), len(codebook))
         codebook = unit_length(sums + 1e-3 * codebook)
     return codebook
 
 
 def make_index(
-    frames: Frames, offsets: Indices, codebook: Frames | None, jobs: int | None
+    frames: Frames | NDArray[np.int8], offsets: Indices, codebook: Frames | None, jobs: int | None
 ) -> Index:
-    """For frames of unit length. Learns a codebook if there is none."""
-    vectors = pooled(frames)
-    codebook = _learn_codebook(vectors, jobs) if codebook is None else codebook
-    return Index(stored(frames), offsets, _nearest_codes(vectors, codebook, jobs), codebook)
+    """For frames of unit length, or those as `stored`. Learns a codebook if there is none."""
+    small = np.asarray(frames if frames.dtype == np.int8 else stored(np.asarray(frames)), np.int8)
+    codebook = _learn_codebook(small, jobs) if codebook is None else codebook
+    codes = spread(partial(_nearest_codes, codebook), _blocks(small), jobs)
+    return Index(small, offsets, np.concatenate(codes), codebook)

@@ -10,8 +10,9 @@ import regex
 import torch
 
 from unwritten.kernels.networks import seeded
-from unwritten.parallel import side_by_side
+from unwritten.parallel import spread
 from unwritten.progress import Advance, ignore
+from unwritten.speech.encoder import torch_device
 from unwritten.speech.spectra import Frames
 from unwritten.transcription.decoding import SPACE, language_graph, read_characters
 from unwritten.transcription.network import Network, Sample, character_scores, teach
@@ -71,22 +72,32 @@ class Transcriber:
         advance: Advance = ignore,
     ) -> list[list[DraftWord]]:
         """A word's confidence is the geometric mean of its characters' probabilities."""
-        network, graph = self.network(device), language_graph(self.sentences, len(self.symbols))
+        return spread(_Reader(self, device), utterances, jobs, advance)
 
-        def read(frames: Frames) -> list[DraftWord]:
-            if not len(frames):
-                return []
-            symbols, chances = read_characters(graph, character_scores(network, frames))
-            runs = groupby(range(len(symbols)), lambda at: symbols[at] != SPACE)
-            return [
-                DraftWord(
-                    "".join(self.symbols[symbol - 1] for symbol in symbols[word]),
-                    round(float(np.exp(np.log(chances[word] + 1e-9).mean())), 3),
-                )
-                for word in (list(run) for is_word, run in runs if is_word)
-            ]
 
-        return side_by_side(read, utterances, jobs, advance)
+class _Reader:
+    """A transcriber made ready on the machine where it runs."""
+
+    def __init__(self, transcriber: Transcriber, device: str) -> None:
+        self._transcriber, self._device = transcriber, device
+        self._network = transcriber.network(torch_device(device))
+        self._graph = language_graph(transcriber.sentences, len(transcriber.symbols))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _Reader, (self._transcriber, self._device)
+
+    def __call__(self, frames: Frames) -> list[DraftWord]:
+        if not len(frames):
+            return []
+        symbols, chances = read_characters(self._graph, character_scores(self._network, frames))
+        runs = groupby(range(len(symbols)), lambda at: symbols[at] != SPACE)
+        return [
+            DraftWord(
+                "".join(self._transcriber.symbols[symbol - 1] for symbol in symbols[word]),
+                round(float(np.exp(np.log(chances[word] + 1e-9).mean())), 3),
+            )
+            for word in (list(run) for is_word, run in runs if is_word)
+        ]
 
 
 def _sample(spoken: Spoken, code: dict[str, int]) -> Sample:
