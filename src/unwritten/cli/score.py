@@ -87,6 +87,8 @@ def _as_data(card: "Scorecard") -> dict[str, Any]:
         "utterances": {
             "scored": card.scored,
             "missed": card.missed,
+            "corrected": card.corrected,
+            "learned_from": card.learned_from,
             "not_in_reference": card.not_in_reference,
             "not_in_project": len(card.not_in_project),
         },
@@ -120,4 +122,6 @@ def show(card: "Scorecard") -> None:
         f"{card.not_in_reference:,} not in the reference, "
         f"{len(card.not_in_project):,} not in the project."
     )
+    if card.corrected or card.learned_from:
+        print(f"Left out: {card.corrected:,} corrected, {card.learned_from:,} learned from.")
     show_problems(card.problems)

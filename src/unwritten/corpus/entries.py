@@ -1,7 +1,10 @@
 """Lexicon entries: those that were discovered, and those that the user already had."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Status = Literal["guess", "accepted", "rejected"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -11,6 +14,8 @@ class Gloss:
     language: str
     text: str
     confidence: float
+    typed: bool = False
+    """A person gave it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +44,23 @@ class Entry:
     """The clearest first."""
     glosses: tuple[Gloss, ...] = ()
     """The likeliest first within each language."""
+    spelling: str = ""
+    """The machine's guess at how it is written."""
+    typed_spelling: str = ""
+    """How a person has written it."""
+    status: Status = "guess"
+    confirmed: int = 0
+    """How many of `examples`, from the first on, a person has confirmed."""
+
+    @property
+    def written(self) -> str:
+        """The typed spelling, or else the guessed one, or nothing."""
+        return self.typed_spelling or self.spelling
+
+    def as_guessed(self) -> "Entry":
+        """Without what people have said of it, which corrections alone may hold."""
+        glosses = tuple(gloss for gloss in self.glosses if not gloss.typed)
+        return replace(self, glosses=glosses, typed_spelling="", status="guess", confirmed=0)
 
 
 @dataclass(frozen=True, slots=True)

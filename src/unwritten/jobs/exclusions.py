@@ -1,14 +1,16 @@
 """Takes out of a project all that came from audio that has since been excluded."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from math import inf
 from pathlib import Path
 
-from unwritten.corpus import Corpus, Recording
+from unwritten.corpus import Corpus, Recording, Span
 from unwritten.corpus.timeline import subtract
 from unwritten.formats.reading.settings import Settings
+from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key
 from unwritten.project.store import OWN_FILES, REPORT
@@ -19,17 +21,45 @@ DRAFTED_TRANSLATIONS, TRANSLATION_SPANS, KEYWORDS = (
     "translation-spans",
     "keywords",
 )
+_EVERYTHING = Span(-inf, inf)
+
+
+def _kept_back(settings: Settings, recording: str, channel: int | None) -> list[Span]:
+    """What corpus.toml excludes of a recording that is known by its id alone."""
+    holes = []
+    for section in settings.sections_for(recording.removesuffix(f"#{channel}")):
+        setting = settings.recordings[section]
+        whole = setting.exclude is True or setting.role == "oral-translation"
+        holes += [_EVERYTHING] if whole else setting.excluded_spans()
+    return holes
 
 
 def excludes_more(settings: Settings, recording: Recording) -> bool:
     """Whether corpus.toml keeps back any of a stored recording that was heard."""
-    name = recording.id.removesuffix(f"#{recording.channel}")
-    return any(
-        setting.exclude is True
-        or setting.role == "oral-translation"
-        or subtract(setting.excluded_spans(), recording.excluded)
-        for setting in (settings.recordings[section] for section in settings.sections_for(name))
-    )
+    return bool(subtract(_kept_back(settings, recording.id, recording.channel), recording.excluded))
+
+
+def purge_corrections(project: Project, corpus: Corpus, settings: Settings) -> None:
+    """Deletes what people have said of excluded speech, under any name that its file has had."""
+    if not (places := project.log.places()):
+        return
+    stored = project.recordings()
+    names = {(place.sound, place.recording, place.channel, Path(place.path)) for place in places}
+    names |= {(r.fingerprint or "", r.id, r.channel, r.path) for r in stored}
+    by_path = defaultdict(list, {path: [_EVERYTHING] for path in corpus.withheld})
+    for recording in corpus.recordings:
+        by_path[recording.path] += recording.excluded
+    holes: dict[str, list[Span]] = defaultdict(list)
+    for sound, name, channel, path in names:
+        holes[sound] += [*_kept_back(settings, name, channel), *by_path.get(path, ())]
+    # A file may have been renamed and excluded since any command last heard it.
+    present = {r.fingerprint for r in stored if r.path.exists()}
+    if any(place.sound not in present for place in places):
+        for path in by_path.keys() - {path for *_, path in names}:
+            with suppress(UnusableAudioError):
+                if by_path[path]:
+                    holes[fingerprint(path)] += by_path[path]
+    project.log.purge({p for p in places if touches(p.start, p.end, holes[p.sound])})
 
 
 def apply_exclusions(project: Project, corpus: Corpus, settings: Settings) -> None:
@@ -46,6 +76,7 @@ def apply_exclusions(project: Project, corpus: Corpus, settings: Settings) -> No
             forgotten.append(old)
         elif new and new.sources != old.sources:
             refreshed.append(replace(old, sources=new.sources))
+    purge_corrections(project, corpus, settings)
     withdrawn = _drafts_withdrawn(project, corpus)
     purge = bool(forgotten) or withdrawn
     if purge:
@@ -82,7 +113,7 @@ def _forget(project: Project, recordings: Sequence[Recording], *, drafts: bool) 
     for name in project.tier_names():
         if name.startswith(tainted):
             project.remove_tier(name)
-    words = project.tier("words")
+    words = project.machine_tier("words")
     counts = Counter(span.label for spans in words.values() for span in spans)
     project.save_lexicon(
         replace(
@@ -91,7 +122,7 @@ def _forget(project: Project, recordings: Sequence[Recording], *, drafts: bool) 
             examples=tuple(e for e in entry.examples if e.utterance in words),
             glosses=(),
         )
-        for entry in project.lexicon()
+        for entry in project.machine_lexicon()
         if counts[entry.id] > 1
     )
 

@@ -10,6 +10,7 @@ from unwritten.corpus import Corpus, Problem, Recording, Span, Utterance
 from unwritten.errors import InputError
 from unwritten.formats.reading.languages import language_tag
 from unwritten.jobs.corpus_setup import chosen_languages, language_names
+from unwritten.jobs.corrected import with_corrected_text
 from unwritten.jobs.exclusions import DRAFTED_TRANSLATIONS
 from unwritten.jobs.results import save_tiers
 from unwritten.jobs.sync import register
@@ -120,7 +121,8 @@ def with_drafts(
     if whisper:
         language = next(map(language_tag, language_names(asked or ())), None)
         problems = _draft(project, corpus, whisper, language, device, progress)
-    utterances, drafts = list(corpus.utterances), project.tier(DRAFTED_TRANSLATIONS)
+    utterances = list(with_corrected_text(project, corpus).utterances)
+    drafts = project.tier(DRAFTED_TRANSLATIONS)
     if results := [result for result in project.results() if result.tier == DRAFTED_TRANSLATIONS]:
         tag = results[-1].settings["language"]
         utterances = [

@@ -35,8 +35,12 @@ class Scorecard:
     """Utterances that the reference covers, and gaps between utterances where it has words."""
     missed: int
     """Those of `scored` in which no word was found. All their words count as misses."""
+    corrected: int
+    """Utterances left out because a person has corrected or confirmed anything in them."""
+    learned_from: int
+    """Others that were left out because `discover` was given their words."""
     not_in_reference: int
-    """Utterances of the project that were not scored."""
+    """Other utterances of the project that were not scored."""
     not_in_project: tuple[str, ...]
     """Names in the reference that were not scored."""
     problems: tuple[Problem, ...]
@@ -51,7 +55,7 @@ def score(
     phones_tier: str | None = None,
     tolerance: float = TOLERANCE,
 ) -> Scorecard:
-    """Scores the utterances that the reference covers.
+    """Scores the machine's own tiers, where the reference covers them and it was told nothing.
 
     A reference is a file of `utterance start end label` lines, an ELAN or Praat file, or a folder
     of those two kinds. `tolerance` is the seconds by which times may differ and still match.
@@ -60,7 +64,8 @@ def score(
         raise InputError(f"--tolerance {tolerance:g}: give seconds from 0 to 1, such as 0.03.")
     with open_project(work) as project:
         corpus, results = project.corpus(), project.results()
-        speech, units, found = (project.tier(name) for name in ("speech", "units", "words"))
+        speech, units, found = map(project.machine_tier, ("speech", "units", "words"))
+        overlay, taught = project.overlay(), project.fact("learned from", list[str])
     if not any(result.tier == "words" for result in results):
         raise InputError(f"{work} has no words yet. Run: unwritten discover CORPUS -o {work}")
     problems = [
@@ -83,6 +88,15 @@ def score(
     if placed.unmatched:
         message = f"not in the project, and so not scored: {_some(placed.unmatched)}"
         problems.append(Problem(str(words), message))
+    corrected = (overlay.touched() if overlay else set()) & true_words.keys()
+    learned_from = (set(taught or ()) - corrected) & true_words.keys()
+    for key in corrected | learned_from:
+        del true_words[key]
+    if not true_words:
+        raise InputError(
+            f"{words}: every utterance that it covers was corrected or learned from, so a score "
+            "would flatter. Give a reference for other utterances."
+        )
     if phones is not None:
         true_phones = read(Path(phones), "phones", phones_tier, placed).tier
         lacking = [key for key, spans in true_words.items() if spans and not true_phones.get(key)]
@@ -108,7 +122,9 @@ def score(
         baseline=measure(blind_words(speech), blind_units(speech, max(1, len(inventory)))),
         scored=len(true_words),
         missed=sum(key not in found for key, spans in true_words.items() if spans),
-        not_in_reference=len(extents.keys() - true_words.keys()),
+        corrected=len(corrected),
+        learned_from=len(learned_from),
+        not_in_reference=len(extents.keys() - true_words.keys() - corrected - learned_from),
         not_in_project=tuple(placed.unmatched),
         problems=tuple(problems),
     )

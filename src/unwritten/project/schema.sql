@@ -1,3 +1,4 @@
+-- Version 1. Each later version is a file beside this one, of what it changes.
 -- Text columns named `data` hold a dataclass of unwritten.corpus as JSON.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, data TEXT NOT NULL);

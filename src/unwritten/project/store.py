@@ -1,28 +1,25 @@
 """`project.sqlite`: the corpus as it was analysed, tiers, the lexicon, and what made them."""
 
 import json
-import sqlite3
-import uuid
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from importlib import metadata, resources
-from pathlib import Path
-from typing import Any, Self, TypeVar
-
-import msgspec
+from importlib import metadata
+from typing import Any, TypeVar
 
 from unwritten.corpus import Corpus, Entry, Recording, Span, Tier, Utterance
+from unwritten.corpus.corrections import WORDS
 from unwritten.errors import InputError
+from unwritten.project.database import DATABASE, SCHEMA_VERSION, Database, dump, load
+from unwritten.project.log import Log
+from unwritten.project.overlay import Guesses, Overlay
 
-SCHEMA_VERSION = 1
-DATABASE = "project.sqlite"
+__all__ = ["DATABASE", "OWN_FILES", "REPORT", "SCHEMA_VERSION", "Project", "Result"]
+
 REPORT = "report.html"
 OWN_FILES = "own files"
 """The fact that lists the tables and pages which commands have written beside the report."""
-LOCK_WAIT_SECONDS = 120
 
 T = TypeVar("T")
 
@@ -45,87 +42,35 @@ class Result:
     """For how many of those an input has changed since."""
 
 
-def _dump(value: object) -> str:
-    return msgspec.json.encode(value, enc_hook=str).decode()
+class Project(Database):
+    """An open project folder. Use it as a context manager.
 
-
-def _load(data: str, kind: type[T]) -> T:
-    return msgspec.json.decode(data, type=kind, dec_hook=lambda cls, text: cls(text))
-
-
-class Project:
-    """An open project folder. Use it as a context manager."""
-
-    def __init__(self, folder: Path | str, *, create: bool = False) -> None:
-        self.folder = Path(folder)
-        path = self.folder / DATABASE
-        if create:
-            self.folder.mkdir(parents=True, exist_ok=True)
-        elif not path.is_file():
-            raise InputError(
-                f"{self.folder} is not a project: it has no {DATABASE}. "
-                f"Make one with: unwritten discover CORPUS -o {self.folder}"
-            )
-        try:
-            self._db = sqlite3.connect(path, timeout=LOCK_WAIT_SECONDS, isolation_level=None)
-            self._db.execute("PRAGMA foreign_keys = ON")
-            # Rows derived from excluded audio must not linger in free pages.
-            self._db.execute("PRAGMA secure_delete = ON")
-            if self._version() == 0:
-                self._create()
-        except sqlite3.DatabaseError as error:
-            raise InputError(f"{path} cannot be opened ({error}). Restore a backup.") from error
-        if (version := self._version()) > SCHEMA_VERSION:
-            self._db.close()
-            raise InputError(
-                f"{path} has format {version}, and this version of unwritten reads up to "
-                f"{SCHEMA_VERSION}. Upgrade unwritten; the project was left untouched."
-            )
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self._db.close()
-
-    def _version(self) -> int:
-        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
-
-    def _create(self) -> None:
-        schema = resources.files(__package__).joinpath("schema.sql").read_text("utf-8")
-        with self.transaction():
-            if self._version() == 0:  # Another command may have got here first.
-                for statement in schema.split(";"):
-                    self._db.execute(statement)
-                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-                self.set_fact("uuid", uuid.uuid4())
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All that is written inside is saved together or not at all. May be nested."""
-        if self._db.in_transaction:
-            yield
-            return
-        self._db.execute("BEGIN IMMEDIATE")
-        with self._db:
-            yield
-
-    def fact(self, name: str, kind: type[T]) -> T | None:
-        """A small named value that belongs to the project as a whole."""
-        row = self._db.execute("SELECT data FROM facts WHERE name = ?", (name,)).fetchone()
-        return _load(row[0], kind) if row else None
-
-    def set_fact(self, name: str, value: object) -> None:
-        self._db.execute("REPLACE INTO facts VALUES (?, ?)", (name, _dump(value)))
+    `corpus`, `tier` and `lexicon` have people's corrections laid over them. What a method made is
+    stored apart, and is what `utterances`, `machine_tier` and `machine_lexicon` give.
+    """
 
     @property
-    def uuid(self) -> uuid.UUID:
-        """Made once with the project: the namespace for GUIDs in exports."""
-        return uuid.UUID(self.fact("uuid", str))
+    def log(self) -> Log:
+        return Log(self._db, self.transaction)
+
+    def guesses(self) -> Guesses:
+        with self.reading():
+            return Guesses(
+                self.recordings(),
+                self.utterances(),
+                self.machine_tier(WORDS),
+                self.machine_lexicon(),
+            )
+
+    def overlay(self) -> Overlay | None:
+        """The corrections, placed on today's results. None if there are none."""
+        with self.reading():
+            corrections = self.log.corrections()
+            return Overlay(self.guesses(), corrections) if corrections else None
 
     def _all(self, table: str, kind: type[T]) -> tuple[T, ...]:
         rows = self._db.execute(f"SELECT data FROM {table} ORDER BY rowid")
-        return tuple(_load(data, kind) for (data,) in rows)
+        return tuple(load(data, kind) for (data,) in rows)
 
     def header(self) -> Corpus:
         """The corpus less its recordings and utterances. Raises `InputError` if there is none."""
@@ -138,7 +83,10 @@ class Project:
 
     def corpus(self) -> Corpus:
         """Every recording that was analysed, with its utterances as they were cut."""
-        return replace(self.header(), recordings=self.recordings(), utterances=self.utterances())
+        with self.reading():
+            overlay = self.overlay()
+            utterances = overlay.utterances() if overlay else self.utterances()
+            return replace(self.header(), recordings=self.recordings(), utterances=utterances)
 
     def utterances(self) -> tuple[Utterance, ...]:
         return self._all("utterances", Utterance)
@@ -154,8 +102,8 @@ class Project:
         """
         with self.transaction():
             covered = {recording.id for recording in corpus.recordings}
-            before = {(u.recording, _dump(u)) for u in self.utterances() if u.recording in covered}
-            changed = before ^ {(u.recording, _dump(u)) for u in corpus.utterances}
+            before = {(u.recording, dump(u)) for u in self.utterances() if u.recording in covered}
+            changed = before ^ {(u.recording, dump(u)) for u in corpus.utterances}
             self._db.executemany(
                 "UPDATE coverage SET stale = 1 WHERE recording = ?", {row[:1] for row in changed}
             )
@@ -166,7 +114,7 @@ class Project:
             )
             self._db.executemany(
                 "INSERT INTO utterances VALUES (?, ?, ?)",
-                ((u.id, u.recording, _dump(u)) for u in corpus.utterances),
+                ((u.id, u.recording, dump(u)) for u in corpus.utterances),
             )
             self._db.execute(
                 "DELETE FROM spans WHERE NOT EXISTS (SELECT 1 FROM utterances u "
@@ -176,7 +124,7 @@ class Project:
     def save_recordings(self, recordings: Iterable[Recording]) -> None:
         self._db.executemany(
             "INSERT INTO recordings VALUES (?, ?) ON CONFLICT DO UPDATE SET data = excluded.data",
-            ((recording.id, _dump(recording)) for recording in recordings),
+            ((recording.id, dump(recording)) for recording in recordings),
         )
 
     def remove_recordings(self, ids: Collection[str]) -> None:
@@ -199,11 +147,23 @@ class Project:
 
     def tier(self, name: str, label: str | None = None) -> dict[str, list[Span]]:
         """A tier's spans by utterance, or those with `label`; empty if there is no such tier."""
+        with self.reading():
+            if (overlay := self.overlay()) is None or name not in self.tier_names():
+                return self.machine_tier(name, label)
+            tier = overlay.tier(name, self.machine_tier(name))
+        wanted = ((id_, [s for s in tier[id_] if label in (None, s.label)]) for id_ in tier)
+        return {id_: spans for id_, spans in wanted if spans}
+
+    def machine_tier(
+        self, name: str, label: str | None = None, *, recording: str | None = None
+    ) -> dict[str, list[Span]]:
+        """As `tier`, with no corrections. `recording` is the id of the only one to read."""
         tier = defaultdict(list)
         for utterance, *span in self._db.execute(
-            "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ? "
-            "AND (?2 IS NULL OR label = ?2) ORDER BY rowid",
-            (name, label),
+            "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ?1 "
+            f"AND (?2 IS NULL OR label = ?2) AND {'recording = ?3' if recording else '?3 IS NULL'} "
+            "ORDER BY rowid",
+            (name, label, recording),
         ):
             tier[utterance].append(Span(*span))
         return dict(tier)
@@ -227,7 +187,7 @@ class Project:
         with self.transaction():
             (result,) = self._db.execute(
                 "INSERT INTO results VALUES (NULL, ?, ?, ?, ?, ?, ?) RETURNING id",
-                (name, method, _dump(settings), seed, metadata.version("unwritten"), created),
+                (name, method, dump(settings), seed, metadata.version("unwritten"), created),
             ).fetchone()
             self._db.executemany(
                 "INSERT INTO result_inputs VALUES (?, ?)", ((result, id_) for id_ in inputs)
@@ -275,16 +235,21 @@ class Project:
         ]  # fmt: skip
 
     def lexicon(self) -> tuple[Entry, ...]:
-        """Entries, the most confident first."""
+        """Entries that nobody has rejected, the most confident first."""
+        if (overlay := self.overlay()) is None:
+            return self.machine_lexicon()
+        return tuple(entry for entry in overlay.lexicon.values() if entry.status != "rejected")
+
+    def machine_lexicon(self) -> tuple[Entry, ...]:
         return self._all("entries", Entry)
 
     def save_lexicon(self, entries: Iterable[Entry]) -> None:
-        """Replaces the whole lexicon."""
-        ranked = sorted(entries, key=lambda entry: -entry.confidence)
+        """Replaces the machine's whole lexicon."""
+        ranked = sorted(map(Entry.as_guessed, entries), key=lambda entry: -entry.confidence)
         with self.transaction():
             self._db.execute("DELETE FROM entries")
             self._db.executemany(
-                "INSERT INTO entries VALUES (?, ?)", ((e.id, _dump(e)) for e in ranked)
+                "INSERT INTO entries VALUES (?, ?)", ((e.id, dump(e)) for e in ranked)
             )
 
     def model(self, name: str) -> bytes | None:

@@ -1,0 +1,86 @@
+"""What corrections teach the methods: word boundaries, transcriptions and translations."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from unwritten.corpus import Corpus, Span, Tier
+from unwritten.corpus.corrections import WORDS, Blank, Correction, Edge, Said
+from unwritten.project import Project
+from unwritten.project.decisions import Decision, Decisions
+from unwritten.project.overlay import Guesses, Overlay
+from unwritten.project.retiming import SAME_EDGE, replay
+
+_TIERS_OF_WORDS = (WORDS, "aligned-words", "transcription")
+
+
+def _overlay(project: Project, corpus: Corpus) -> Overlay:
+    return Overlay(Guesses(corpus.recordings, corpus.utterances, {}, ()), project.log.corrections())
+
+
+def with_corrected_text(project: Project, corpus: Corpus) -> Corpus:
+    """A corpus that has been heard, with the transcriptions and translations typed in review.
+
+    Learn from this one, and `register` the other, so that a correction can still be undone.
+    """
+    return replace(corpus, utterances=_overlay(project, corpus).utterances())
+
+
+def corrected_transcriptions(project: Project, corpus: Corpus) -> dict[str, str]:
+    """By id of the utterances of a corpus that has been heard."""
+    overlay = _overlay(project, corpus)
+    return {id_: text for id_ in overlay.texts if (text := overlay.typed(id_).get(None))}
+
+
+def taught_by_corrections(project: Project, corpus: Corpus) -> tuple[dict[str, list[float]], Tier]:
+    """By id of the utterances of a corpus that has been heard: boundaries, and spans with none.
+
+    A confirmed word gives both. A boundary that was removed or moved gives a short span around it.
+    Such a span has no confidence, and a word has 1, and its typed spelling, if any, as its label.
+    """
+    overlay = _overlay(project, corpus)
+    edits = [overlay.edits.get(tier, {}) for tier in _TIERS_OF_WORDS]
+    boundaries, unbroken = dict[str, list[float]](), dict[str, list[Span]]()
+    for id_ in dict.fromkeys(id_ for tier in edits for id_ in tier):
+        corrections = sorted((c for tier in edits for c in tier.get(id_, ())), key=lambda c: c.id)
+        times, spans = _taught(corrections, overlay.decisions)
+        boundaries |= {id_: times} if times else {}
+        unbroken |= {id_: spans} if spans else {}
+    return boundaries, unbroken
+
+
+def _taught(
+    corrections: Sequence[Correction], decisions: Decisions
+) -> tuple[list[float], list[Span]]:
+    words = []
+    for piece in replay(WORDS, (), corrections):
+        if isinstance(piece.vouched, Said):
+            entry = decisions.resolve(piece.label)
+            decision = decisions.by_entry.get(entry, Decision())
+            if decision.status != "rejected" and entry not in map(decisions.resolve, piece.denied):
+                words.append(Span(piece.start, piece.end, decision.spelling, 1.0))
+        elif piece.vouched:
+            words.append(Span(piece.start, piece.end, piece.vouched.label or "", 1.0))
+    present, absent = list[float](), list[float]()
+    for place, change, _ in corrections:
+        if isinstance(change, Blank):
+            present = [time for time in present if not place.start < time < place.end]
+        elif isinstance(change, Edge):
+            present = [time for time in present if not _near(time, [change.time, change.was])]
+            present += [] if change.time is None else [change.time]
+            absent += [] if change.was is None else [change.was]
+    edges = [edge for word in words for edge in word[:2]]
+    edges += (time for time in present if not (_within(time, words) or _near(time, edges)))
+    gaps = (
+        Span(time - SAME_EDGE, time + SAME_EDGE)
+        for time in set(absent)
+        if not (_within(time, words) or _near(time, edges, 2 * SAME_EDGE))
+    )
+    return sorted(set(edges)), sorted([*words, *gaps], key=lambda span: span.start)
+
+
+def _near(time: float, others: Sequence[float | None], reach: float = SAME_EDGE) -> bool:
+    return any(other is not None and abs(time - other) <= reach for other in others)
+
+
+def _within(time: float, words: Sequence[Span]) -> bool:
+    return any(word.start < time < word.end for word in words)

@@ -1,0 +1,188 @@
+"""Turns what a person does into corrections, and saves them as one action."""
+
+import getpass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from unwritten.corpus import Example, Span
+from unwritten.corpus.corrections import (
+    POINT_TIERS,
+    Blank,
+    Change,
+    Correction,
+    Decided,
+    Edge,
+    Field,
+    Mark,
+    NotSaid,
+    Place,
+    Said,
+    Settled,
+    Text,
+    text_digest,
+)
+from unwritten.errors import InputError
+from unwritten.formats.writing.share import touches
+from unwritten.project import Project
+from unwritten.project.homes import extent
+from unwritten.project.overlay import Conflict, Overlay, own_text
+
+_ANCHORS = 5
+_OVERHANG_SECONDS = 0.5
+_LAST_NEW_ENTRY = "last new entry"
+
+
+def user_name() -> str:
+    with suppress(OSError, KeyError):
+        return getpass.getuser()
+    return "unknown"
+
+
+class Draft:
+    """Corrections that are being put together. Each method raises `InputError` on a bad place."""
+
+    def __init__(self, project: Project, overlay: Overlay) -> None:
+        self.project, self.overlay = project, overlay
+        self.corrections: list[Correction] = []
+        self.action: int | None = None
+        """Once they are saved."""
+        self._followed: set[str] = set()
+
+    def place(self, at: Example) -> Place:
+        guesses, span = self.overlay.guesses, Span(at.start, at.end)
+        if (utterance := guesses.utterances.get(at.utterance)) is None:
+            raise InputError(
+                f"There is no utterance {at.utterance!r} any more. Load the page again."
+            )
+        recording = guesses.homes.recordings[utterance.recording or ""]
+        first, last = utterance.start - _OVERHANG_SECONDS, extent(utterance).end + _OVERHANG_SECONDS
+        if not max(0, first) <= at.start <= at.end <= last:
+            raise InputError(f"{at.start:g} to {at.end:g} s is not within {at.utterance}.")
+        if touches(at.start, at.end, recording.excluded):
+            raise InputError(f"{at.start:g} to {at.end:g} s of {recording.id} is excluded.")
+        return Place.of(recording, utterance, span)
+
+    def add(self, at: Example, change: Change) -> None:
+        self.corrections.append(Correction(self.place(at), change))
+
+    def edge(self, tier: str, utterance: str, time: float | None, was: float | None) -> None:
+        """Adds a boundary at `time`, removes the one at `was`, or moves it there."""
+        if not (times := [float(one) for one in (time, was) if one is not None]):
+            raise InputError("A boundary needs a time.")
+        change = Edge(tier, *(None if one is None else float(one) for one in (time, was)))
+        self.add(Example(utterance, min(times), max(times)), change)
+
+    def mark(self, tier: str, at: Example, label: str | None) -> None:
+        if (at.start == at.end) != (tier in POINT_TIERS):
+            raise InputError(
+                f"The tier {tier!r} holds no {'points' * (at.start == at.end) or 'spans'}."
+            )
+        self.add(at, Mark(tier, label))
+
+    def blank(self, tier: str, at: Example) -> None:
+        self.add(at, Blank(tier))
+
+    def text(self, utterance: str, language: str | None, text: str) -> None:
+        """A translation, or with no language the transcription."""
+        if (own := self.overlay.guesses.utterances.get(utterance)) is None:
+            raise InputError(f"There is no utterance {utterance!r} any more. Load the page again.")
+        change = Text(language, text.strip(), text_digest(own_text(own, language)))
+        self.add(Example(utterance, *extent(own)[:2]), change)
+
+    def new_entry(self) -> str:
+        """An id that no entry has had, or will."""
+        self.project.set_fact(
+            _LAST_NEW_ENTRY, n := (self.project.fact(_LAST_NEW_ENTRY, int) or 0) + 1
+        )
+        return f"n{n}"
+
+    def confirm(self, entry: str, at: Example) -> None:
+        if at.start == at.end:
+            raise InputError("An example needs a start and an end.")
+        entry = self.overlay.decisions.resolve(entry)
+        cluster = self.overlay.guesses.cluster_at(at.utterance, Span(at.start, at.end))
+        self.add(at, Said(entry, cluster, cluster in self.overlay.clusters_of(entry)))
+        self._follow(entry)
+
+    def deny(self, entry: str, at: Example) -> None:
+        self.add(at, NotSaid(entry := self.overlay.decisions.resolve(entry)))
+        self._follow(entry)
+
+    def split(self, entry: str, examples: Sequence[Example]) -> str:
+        """Makes a new entry of the examples, and returns its id."""
+        new = self.new_entry()
+        for example in examples:
+            self.confirm(new, example)
+        self._follow(self.overlay.decisions.resolve(entry))
+        return new
+
+    def merge(self, entry: str, into: str) -> None:
+        into = self.overlay.decisions.resolve(into)
+        if into == self.overlay.decisions.resolve(entry):
+            raise InputError(f"{entry} and {into} are one entry already.")
+        self.decide(into, "", "")
+        self.decide(entry, "merged into", into)
+
+    def decide(self, entry: str, field: Field, value: str, language: str = "") -> None:
+        entry = self.overlay.decisions.resolve(entry)
+        if not (anchors := self._anchors(entry)):
+            raise InputError(f"There is no entry {entry!r} any more. Load the page again.")
+        self.corrections += (
+            Correction(place, Decided(entry, cluster, field, value.strip(), language))
+            for place, cluster in anchors
+        )
+
+    def _follow(self, entry: str) -> None:
+        """Ties the entry to its clusters, so that what was said of it holds after a rerun."""
+        if entry not in self._followed and self.overlay.clusters_of(entry):
+            self._followed.add(entry)
+            self.decide(entry, "", "")
+
+    def _anchors(self, entry: str) -> list[tuple[Place, str]]:
+        """A few of the best examples from each of its clusters, with that cluster."""
+        guesses, clusters = self.overlay.guesses, self.overlay.clusters_of(entry)
+        chosen: dict[str, list[Place]] = {cluster: [] for cluster in (*clusters, "")}
+        for token in self.overlay.tokens(entry):
+            own = chosen.get(guesses.cluster_at(token.utterance, token.piece), chosen[""])
+            if len(own) < _ANCHORS:
+                with suppress(InputError):
+                    own.append(self.place(token.example))
+        anchors = [(place, cluster) for cluster, own in chosen.items() for place in own]
+        # An entry that is only now being made, or whose words have all been cut otherwise.
+        return (
+            anchors
+            or [
+                (place, "")
+                for place, change, _ in (*self.overlay.corrections, *self.corrections)
+                if isinstance(change, Said | Decided)
+                and self.overlay.decisions.resolve(change.entry) == entry
+            ][-_ANCHORS:]
+        )
+
+    def settle(self, conflicts: Sequence[Conflict], keep: bool) -> None:
+        """Gives the corrections to their likeliest utterances, or gives them up."""
+        guesses = self.overlay.guesses
+        for (place, change, id_), utterance, cause in conflicts:
+            recording = guesses.homes.recordings[utterance.recording or ""]
+            placed = Place.of(recording, utterance, place.span)
+            self.corrections.append(
+                Correction(placed, Settled(id_, keep and not isinstance(change, Text)))
+            )
+            if keep and isinstance(change, Text):
+                # Where two utterances have become one, so do their texts.
+                other = self.overlay.typed(utterance.id).get(change.language, "")
+                parts = [other, change.text] if cause == "recut" else [change.text]
+                at_start = place.start - utterance.start < (utterance.end or 0) - place.end
+                self.text(utterance.id, change.language, " ".join(parts[:: -1 if at_start else 1]))
+
+
+@contextmanager
+def correcting(
+    project: Project, who: str, kind: str, overlay: Overlay | None = None
+) -> Iterator[Draft]:
+    """What is added to the draft is on disk, all or nothing, when the block has ended."""
+    with project.transaction():
+        draft = Draft(project, overlay or Overlay(project.guesses(), project.log.corrections()))
+        yield draft
+        if draft.corrections:
+            draft.action = project.log.add(kind, who, draft.corrections)

@@ -1,0 +1,326 @@
+"""The machine's results with people's corrections laid over them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from unwritten.corpus import Entry, Example, Gloss, Recording, Span, Tier, Utterance
+from unwritten.corpus.corrections import (
+    UNKNOWN,
+    WORDS,
+    Correction,
+    Decided,
+    Said,
+    Settled,
+    Text,
+    text_digest,
+    tier_of,
+)
+from unwritten.project.decisions import Decision, Decisions, Witness, cluster_names
+from unwritten.project.homes import Cause, Homes
+from unwritten.project.retiming import Piece, replay, respelled, same_token
+
+GLOSSES, DRAFTS = "glosses", "transcription"
+_EXAMPLES_KEPT = 8
+
+
+class Token(NamedTuple):
+    utterance: str
+    piece: Piece
+
+    @property
+    def example(self) -> Example:
+        return Example(self.utterance, self.piece.start, self.piece.end)
+
+    @property
+    def confirmed(self) -> bool:
+        return isinstance(self.piece.vouched, Said)
+
+
+class Conflict(NamedTuple):
+    """A correction that a person has to place again. It stays in force wherever it still fits."""
+
+    correction: Correction
+    utterance: Utterance
+    """Its likeliest home."""
+    cause: Cause
+
+
+class Guesses:
+    """What the machine has made, indexed. It serves any number of overlays."""
+
+    def __init__(
+        self,
+        recordings: Sequence[Recording],
+        utterances: Sequence[Utterance],
+        words: Tier,
+        lexicon: Sequence[Entry],
+    ) -> None:
+        self.homes = Homes(recordings, utterances)
+        self.utterances = {utterance.id: utterance for utterance in utterances}
+        self.words, self.lexicon = words, {entry.id: entry for entry in lexicon}
+
+    @cached_property
+    def clusters(self) -> dict[str, list[tuple[str, Span]]]:
+        clusters = defaultdict(list)
+        for utterance, spans in self.words.items():
+            for span in spans:
+                clusters[span.label].append((utterance, span))
+        return dict(clusters)
+
+    def cluster_at(self, utterance: str, span: Span | Piece) -> str:
+        token = same_token(self.words.get(utterance, ()), span)
+        return token.label if token else ""
+
+
+def own_text(utterance: Utterance, language: str | None) -> str:
+    return (utterance.translations.get(language) if language else utterance.transcription) or ""
+
+
+def _in_force(corrections: Sequence[Correction]) -> Iterator[Correction]:
+    """Each at the place where its last conflict was settled, less those that were given up."""
+    answers = {c.change.correction: c for c in corrections if isinstance(c.change, Settled)}
+    for correction in corrections:
+        place, change, _ = answers.get(correction.id, correction)
+        if not isinstance(change, Settled):
+            yield correction
+        elif change.keep and not isinstance(correction.change, Settled):
+            yield correction._replace(place=place)
+
+
+class Overlay:
+    def __init__(self, guesses: Guesses, corrections: Sequence[Correction]) -> None:
+        self.guesses, self.corrections = guesses, list(_in_force(corrections))
+        self.decisions = Decisions(self.corrections)
+        self.conflicts: list[Conflict] = []
+        self.edits: dict[str, dict[str, list[Correction]]] = defaultdict(dict)
+        """By tier and utterance."""
+        self.texts: dict[str, dict[str | None, Correction]] = defaultdict(dict)
+        """By utterance and language."""
+        self._anchors: list[tuple[Decided, str | None, Span]] = []
+        for correction in self.corrections:
+            self._place(correction)
+        for id_, texts in self.texts.items():
+            utterance = guesses.utterances[id_]
+            for language, correction in texts.items():
+                text = correction.change
+                assert isinstance(text, Text)
+                own = text_digest(own_text(utterance, language))
+                if own not in (text.was, text_digest(text.text)):
+                    self.conflicts.append(Conflict(correction, utterance, "new text"))
+
+    def _place(self, correction: Correction) -> None:
+        place, change, _ = correction
+        home = self.guesses.homes.find(place)
+        if isinstance(change, Decided):
+            heard = home and home.conflict != "new sound"
+            self._anchors.append(
+                (change, home.utterance.id if home and heard else None, place.span)
+            )
+        elif home:
+            if home.conflict:
+                self.conflicts.append(Conflict(correction, home.utterance, home.conflict))
+            if isinstance(change, Text) and not home.conflict:
+                self.texts[home.utterance.id][change.language] = correction
+            elif home.fits and (tier := tier_of(change)):
+                self.edits[tier].setdefault(home.utterance.id, []).append(correction)
+
+    def touched(self) -> set[str]:
+        """The utterances in which a person has corrected or confirmed anything."""
+        recut = (conflict.utterance.id for conflict in self.conflicts)
+        return {*self.texts, *recut, *(id_ for tier in self.edits.values() for id_ in tier)}
+
+    def typed(self, utterance: str) -> dict[str | None, str]:
+        """By language, or None for the transcription."""
+        changes = (correction.change for correction in self.texts.get(utterance, {}).values())
+        return {change.language: change.text for change in changes if isinstance(change, Text)}
+
+    def utterance(self, id_: str) -> Utterance:
+        utterance = self.guesses.utterances[id_]
+        if not (typed := self.typed(id_)):
+            return utterance
+        translations = {**utterance.translations, **{tag: typed[tag] for tag in typed if tag}}
+        return replace(
+            utterance,
+            transcription=typed.get(None, utterance.transcription) or None,
+            translations={tag: text for tag, text in translations.items() if text},
+        )
+
+    def utterances(self) -> tuple[Utterance, ...]:
+        return tuple(map(self.utterance, self.guesses.utterances))
+
+    @cached_property
+    def _edited_words(self) -> dict[str, list[Piece]]:
+        """Where nobody has vouched for it, a word still has the machine's label."""
+
+        def settled(piece: Piece) -> Piece:
+            denied = tuple(map(self.decisions.resolve, piece.denied))
+            if not isinstance(piece.vouched, Said):
+                return piece._replace(denied=denied) if denied else piece
+            if (entry := self.decisions.resolve(piece.label)) in denied:
+                return Piece(piece.start, piece.end, UNKNOWN, denied=denied)
+            return piece._replace(label=entry, denied=denied)
+
+        return {
+            id_: list(map(settled, replay(WORDS, self.guesses.words.get(id_, ()), corrections)))
+            for id_, corrections in self.edits.get(WORDS, {}).items()
+        }
+
+    def _witnesses(self) -> Iterator[Witness]:
+        for id_, pieces in self._edited_words.items():
+            for piece in pieces:
+                if isinstance(said := piece.vouched, Said):
+                    now = self.guesses.cluster_at(id_, piece)
+                    # Taking an example from a cluster is no claim to the rest of that cluster.
+                    now = "" if not said.own and now == said.cluster else now
+                    yield Witness(piece.label, said.cluster if said.own else "", now, True)
+        for entry, cluster, utterance, span in {
+            (self.decisions.resolve(decided.entry), decided.cluster, utterance, span)
+            for decided, utterance, span in self._anchors
+            if decided.cluster
+        }:
+            if utterance is None:
+                yield Witness(entry, cluster, None, False)
+                continue
+            word = same_token(self._edited_words.get(utterance, ()), span)
+            if not (word and (entry in word.denied or isinstance(word.vouched, Said))):
+                yield Witness(entry, cluster, self.guesses.cluster_at(utterance, span), False)
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """The entry for each cluster that does not simply go by its own id."""
+        decided = {*self.decisions.by_entry, *self.decisions.merged}
+        return cluster_names(self._witnesses(), decided, self.guesses.clusters) if decided else {}
+
+    def _named(self, piece: Piece) -> Piece:
+        if isinstance(piece.vouched, Said):
+            return piece
+        label = self.names.get(piece.label, piece.label)
+        label = UNKNOWN if label in piece.denied else label
+        return piece if label == piece.label else piece._replace(label=label)
+
+    def words(self, utterance: str) -> list[Piece]:
+        pieces = self._edited_words.get(utterance)
+        if pieces is None:
+            pieces = [Piece(*span) for span in self.guesses.words.get(utterance, ())]
+        return list(map(self._named, pieces))
+
+    def pieces(self, tier: str, utterance: str, machine: Sequence[Span]) -> list[Piece]:
+        """One utterance on one tier, given the machine's spans for it."""
+        if tier == WORDS:
+            return self.words(utterance)
+        if tier == GLOSSES:
+            machine = list(self._glosses(utterance, machine))
+        corrections = self.edits.get(tier, {}).get(utterance, [])
+        if tier == DRAFTS and (typed := self.texts.get(utterance, {}).get(None)):
+            before = replay(tier, machine, (c for c in corrections if c.id < typed.id))
+            machine = respelled([piece.span for piece in before], self.typed(utterance)[None])
+            corrections = [correction for correction in corrections if correction.id > typed.id]
+        return replay(tier, machine, corrections)
+
+    def tier(self, name: str, machine: Tier) -> dict[str, list[Span]]:
+        ids = self.guesses.utterances if name == GLOSSES else [*machine, *self.edits.get(name, {})]
+        corrected = ((id_, self.pieces(name, id_, machine.get(id_, ()))) for id_ in ids)
+        return {id_: [piece.span for piece in pieces] for id_, pieces in corrected if pieces}
+
+    def _glosses(self, utterance: str, machine: Sequence[Span]) -> Iterator[Span]:
+        """A gloss goes where its word goes, and a typed one replaces it."""
+        for word in self.words(utterance):
+            decision = self.decisions.by_entry.get(word.label) or Decision()
+            cluster = self.guesses.cluster_at(utterance, word)
+            if decision.status == "rejected":
+                continue
+            if decision.glosses:
+                yield Span(word.start, word.end, next(iter(decision.glosses.values())), 1.0)
+            elif self.names.get(cluster, cluster) == word.label and (
+                gloss := same_token(machine, word)
+            ):
+                yield gloss._replace(start=word.start, end=word.end)
+
+    @cached_property
+    def _clusters_of(self) -> dict[str, list[str]]:
+        clusters = defaultdict(list)
+        for cluster, entry in self.names.items():
+            clusters[entry].append(cluster)
+        return clusters
+
+    @cached_property
+    def _edited_tokens(self) -> dict[str, list[Token]]:
+        tokens = defaultdict(list)
+        for utterance in self._edited_words:
+            for piece in self.words(utterance):
+                tokens[piece.label].append(Token(utterance, piece))
+        return tokens
+
+    def clusters_of(self, entry: str) -> list[str]:
+        """The machine's clusters that make up the entry, the largest first."""
+        own = [entry] if entry in self.guesses.clusters and entry not in self.names else []
+        clusters = self._clusters_of.get(entry, own)
+        return sorted(clusters, key=lambda cluster: -len(self.guesses.clusters[cluster]))
+
+    def tokens(self, entry: str) -> list[Token]:
+        """Everywhere that it is said: the confirmed places first, and then the clearest."""
+        tokens, clearest = list(self._edited_tokens.get(entry, ())), dict[Example, int]()
+        for cluster in self.clusters_of(entry):
+            tokens += (
+                Token(utterance, Piece(span.start, span.end, entry, span.confidence))
+                for utterance, span in self.guesses.clusters[cluster]
+                if utterance not in self._edited_words
+            )
+            if guessed := self.guesses.lexicon.get(cluster):
+                clearest |= {example: n for n, example in enumerate(guessed.examples)}
+        return sorted(
+            tokens,
+            key=lambda t: (
+                not t.confirmed,
+                clearest.get(t.example, _EXAMPLES_KEPT),
+                -(t.piece.confidence or 0),
+            ),
+        )
+
+    def entry(self, id_: str) -> Entry | None:
+        """None for a word that does not recur and that nobody has said anything of."""
+        tokens, decision = self.tokens(id_), self.decisions.by_entry.get(id_, Decision())
+        confirmed = sum(token.confirmed for token in tokens)
+        guessed = list(filter(None, map(self.guesses.lexicon.get, self.clusters_of(id_))))
+        if id_ == UNKNOWN or not (decision or confirmed or (guessed and tokens)):
+            return None
+        examples: Iterable[Example] = (t.example for t in tokens[: max(confirmed, _EXAMPLES_KEPT)])
+        if not tokens:  # Its words have all been cut otherwise, and it keeps those that were heard.
+            examples = dict.fromkeys(
+                Example(utterance, span.start, span.end)
+                for decided, utterance, span in self._anchors
+                if utterance and self.decisions.resolve(decided.entry) == id_
+            )
+        speakers = {self.guesses.utterances[token.utterance].speaker for token in tokens}
+        return replace(
+            guessed[0] if guessed else Entry(id_, "", 0, 0, 1.0),
+            id=id_,
+            count=len(tokens),
+            speakers=len(speakers - {None}),
+            examples=tuple(examples),
+            glosses=_glosses(decision.glosses, guessed),
+            typed_spelling=decision.spelling,
+            status=decision.status,
+            confirmed=confirmed,
+        )
+
+    @cached_property
+    def lexicon(self) -> dict[str, Entry]:
+        """By id, the most confident first, rejected entries too."""
+        edited = (span for id_ in self._edited_words for span in self.guesses.words.get(id_, ()))
+        changed = {*self.decisions.by_entry, *self.names, *self.names.values()}
+        changed |= {span.label for span in edited}
+        entries = [entry for id_, entry in self.guesses.lexicon.items() if id_ not in changed]
+        entries += filter(None, map(self.entry, sorted(changed)))
+        return {entry.id: entry for entry in sorted(entries, key=lambda entry: -entry.confidence)}
+
+
+def _glosses(typed: Mapping[str, str], guessed: Sequence[Entry]) -> tuple[Gloss, ...]:
+    glosses = {(tag, text): Gloss(tag, text, 1.0, typed=True) for tag, text in typed.items()}
+    for entry in guessed:
+        for gloss in entry.glosses:
+            glosses.setdefault((gloss.language, gloss.text), gloss)
+    return tuple(glosses.values())
