@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -38,7 +39,7 @@ def command(
     with progress_bars(quiet or json) as progress:
         found = inspect(corpus, work, channel=channel, progress=progress)
     if json:
-        typer.echo(msgspec.json.format(msgspec.json.encode(found), indent=2))
+        print(dumps(msgspec.to_builtins(found), indent=2))  # In ASCII, which any console keeps.
         return
     if not quiet:
         print("\n".join(_summary(found)))

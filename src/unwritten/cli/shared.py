@@ -1,14 +1,17 @@
 """Options and displays that several commands share."""
 
+import errno
+import os
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from unwritten.corpus import Problem
+from unwritten.errors import InputError
 from unwritten.progress import Advance, Progress, silent
 
 CorpusPath = Annotated[
@@ -62,12 +65,31 @@ Anonymous = Annotated[
 ]
 
 
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_INTERRUPTED = 130
+
+
 @contextmanager
 def progress_bars(quiet: bool) -> Iterator[Progress]:
-    """Bars with the time left on a terminal, and a line for each stage in a log."""
-    if quiet:
-        yield silent
-        return
+    """Goes around long work: shows how far it is, and says how to go on if it is stopped."""
+    try:
+        with nullcontext(silent) if quiet else _bars() as progress:
+            yield progress
+    except KeyboardInterrupt:
+        print("Stopped. Run the same command again to go on.", file=sys.stderr, flush=True)
+        os._exit(_INTERRUPTED)  # Python itself would wait for every thread to finish its item.
+    except OSError as error:
+        if error.errno not in _NO_ROOM:
+            raise
+        raise InputError(
+            f"{error.filename or 'The output'} could not be written ({error.strerror}). Make room "
+            "on its disk, and run the same command again to go on."
+        ) from error
+
+
+@contextmanager
+def _bars() -> Iterator[Progress]:
+    """With the time left on a terminal, and a line for each stage in a log."""
     from rich import progress
     from rich.console import Console
 

@@ -1,5 +1,6 @@
 """Praat TextGrids, read by Praat itself: long, short, chronological and binary."""
 
+import math
 import re
 import warnings
 from collections.abc import Iterator
@@ -52,8 +53,8 @@ def read_textgrid(path: Path) -> Document:
         name, _start, _end, size = islice(values, 4)
         annotations = []
         for index in range(1, int(size) + 1):
-            start = _time(next(values))
-            end = start if points else _time(next(values))
+            start = _time(path, name, next(values))
+            end = start if points else _time(path, name, next(values))
             annotations.append(Annotation(f"{number}.{index}", next(values), start, end))
         names.append(name)
         tiers.append((tuple(annotations), points))
@@ -66,8 +67,12 @@ def read_textgrid(path: Path) -> Document:
     )
 
 
-def _time(value: str) -> float | None:
-    return None if value == "--undefined--" else float(value)
+def _time(path: Path, tier: str, value: str) -> float | None:
+    if value == "--undefined--":
+        return None
+    if not math.isfinite(time := float(value)):
+        raise InputError(f"{path}: tier {tier!r}: {value} is not a time. Write it in seconds.")
+    return time
 
 
 def _encoding_problems(path: Path) -> Iterator[Problem]:

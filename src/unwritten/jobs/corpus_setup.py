@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from unwritten.corpus import Corpus
@@ -10,6 +11,9 @@ from unwritten.formats.read_corpus import Reading, read_in_detail
 from unwritten.formats.reading.files import SETTINGS_FILE
 from unwritten.formats.reading.languages import language_tag
 from unwritten.formats.reading.settings_draft import save_guesses
+from unwritten.jobs.moves import follow_move
+from unwritten.project import Project
+from unwritten.project.database import DATABASE
 
 
 def open_corpus(path: Path, work: Path, *, channel: int | None = None) -> Corpus:
@@ -25,7 +29,11 @@ def open_in_detail(path: Path, work: Path, *, channel: int | None = None) -> Rea
         raise InputError(
             f"{work} is the corpus, which is only read. Give the project a folder of its own."
         )
-    reading = read_in_detail(path, work, channel=channel)
+    # Opened first, so that a project from a newer version is refused before anything is written.
+    with Project(work) if (work / DATABASE).is_file() else nullcontext() as project:
+        reading = read_in_detail(path, work, channel=channel)
+        if project:
+            follow_move(project, reading.corpus)
     save_guesses(work / SETTINGS_FILE, reading.corpus, reading.findings)
     return reading
 

@@ -128,6 +128,11 @@ def measure(
                     _described(u, words, phones, tones), outcome[u.id], strict=True
                 )
             ]
+        if not rows:  # An empty table would replace a good one.
+            raise InputError(
+                f"No recording of {work} is as it was when it was aligned ({problems[-1]}). If the "
+                f"corpus has moved, run: unwritten inspect CORPUS -o {work}. Or run align again."
+            )
         measured = [f"f{n}_{point:g}" for point in points for n in range(4)]
         table = table_bytes([*_COLUMNS, *measured, *_SETTINGS], rows)
         if output is None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from importlib import import_module, metadata
 from itertools import islice
 from pathlib import Path
@@ -102,7 +103,7 @@ def _on_workers(
     client: Any, function: Callable[[A], B], items: Sequence[A]
 ) -> Iterator[tuple[range, list[B]]]:
     """Batches as they finish. Few are under way, since the scheduler holds each in memory."""
-    distributed, version = import_module("distributed"), metadata.version("unwritten")
+    distributed, version = import_module("distributed"), _version()
     size = min(_LARGEST_BATCH, 1 + len(items) // _MOST_TASKS)
     batches = (range(n, min(n + size, len(items))) for n in range(0, len(items), size))
     under_way: dict[object, range] = {}
@@ -134,8 +135,13 @@ def _on_workers(
         raise InputError(f"The Dask scheduler has gone. Start it again. {_AGAIN}") from error
 
 
+@cache
+def _version() -> str:
+    return metadata.version("unwritten")
+
+
 def _unpacked(data: bytes, version: str) -> Any:
-    if (own := metadata.version("unwritten")) != version:
+    if (own := _version()) != version:
         raise InputError(
             f"The worker on {platform.node()} has unwritten {own}, and this command is {version}. "
             f"Install the same on every machine. {_AGAIN}"

@@ -105,8 +105,10 @@ class Cache:
                     checksum = zlib.crc32(data, checksum)
                 file.write(checksum.to_bytes(_CHECKSUM_BYTES, "little"))
             self._finish(partial, name)
-        except BaseException:
+        except BaseException as error:
             partial.unlink(missing_ok=True)
+            if isinstance(error, OSError):  # That of a full disk names no place.
+                error.filename = error.filename or str(self.folder)
             raise
 
     def _finish(self, partial: Path, name: str) -> None:

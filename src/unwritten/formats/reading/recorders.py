@@ -83,7 +83,7 @@ def mark_roles(findings: Findings, skip: int = 0) -> None:
 def _read_metadata(path: Path, findings: Findings) -> _Metadata:
     try:
         return msgspec.json.decode(read_text(path), type=_Metadata, strict=False)
-    except (InputError, msgspec.DecodeError) as error:
+    except (InputError, msgspec.DecodeError, RecursionError) as error:
         findings.report_unreadable(path, InputError(str(error)))
         return _Metadata()
 

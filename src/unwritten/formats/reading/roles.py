@@ -155,14 +155,16 @@ def _settle_rivals(tiers: list[ReadTier], studied: str) -> None:
         basis = _STRONGEST_FIRST.index(read.basis)
         return read.basis != "settings", is_phonetic(read.tier.name), wider[read], basis
 
+    # Taken beforehand, since a tier that ties with its rival loses its basis.
+    strengths = {read: strength(read) for read in claims}
     kept: list[ReadTier] = []
-    for read in sorted(claims, key=strength):
+    for read in sorted(claims, key=strengths.__getitem__):
         rival = next((other for other in kept if _same_speech(other, read)), None)
         if rival is None:
             kept.append(read)
         elif wider[read] and not wider[rival] and read.basis != "settings":
             read.take("translation", "text", "taken as a translation, since it reads like one")
-        elif strength(read) == strength(rival) and read.basis in ("type", "structure", "text"):
+        elif strengths[read] == strengths[rival] and read.basis in ("type", "structure", "text"):
             for one, other in ((read, rival), (rival, read)):
                 one.take("unknown", "", f"either it or {other.tier.name!r} is the transcription")
         else:

@@ -210,7 +210,7 @@ def read_settings(work: Path | None) -> Settings:
         return Settings(path)
     try:
         top = _checked(path, "top level", tomllib.loads(read_text(path)), _Sections)
-    except tomllib.TOMLDecodeError as error:
+    except (ValueError, RecursionError) as error:  # Also an endless number, or endless brackets.
         raise InputError(
             f"{path}: {error}. Mend that line: text goes in straight quotes, paths take / and "
             "not \\, and each [section] comes once."
