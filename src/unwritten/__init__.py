@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from unwritten.jobs.download import download
     from unwritten.jobs.export import export
     from unwritten.jobs.gloss import gloss
+    from unwritten.jobs.import_edits import import_edits
     from unwritten.jobs.inspect import inspect
     from unwritten.jobs.measure import measure
     from unwritten.jobs.prepare import prepare
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from unwritten.jobs.search import search
     from unwritten.jobs.segment import segment
     from unwritten.jobs.transcribe import transcribe
+    from unwritten.review_page.server import review
 
 __all__ = [
     "InputError",
@@ -34,11 +36,13 @@ __all__ = [
     "download",
     "export",
     "gloss",
+    "import_edits",
     "inspect",
     "measure",
     "prepare",
     "pronounce",
     "report",
+    "review",
     "score",
     "search",
     "segment",
@@ -49,4 +53,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'unwritten' has no attribute {name!r}")
-    return getattr(import_module(f"unwritten.jobs.{name}"), name)
+    module = "review_page.server" if name == "review" else f"jobs.{name}"
+    return getattr(import_module(f"unwritten.{module}"), name)

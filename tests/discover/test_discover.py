@@ -187,7 +187,7 @@ def test_a_small_corpus_is_told_how_much_is_needed(tmp_path):
 def test_exports_that_are_copied_into_the_corpus_change_nothing(study, tmp_path):
     before = study.results()
     for format in set(FORMATS) - {"mfa-dictionary"}:
-        assert export(study.work, format, tmp_path / format).files
+        assert export(study.work, format, tmp_path / format, guesses=True).files
     for format in ("flextext", "lift", "cldf", "tsv", "zerospeech"):
         shutil.copytree(tmp_path / format, study.corpus / format)
     found = study.discover()
@@ -199,7 +199,7 @@ def test_light_commands_do_not_import_torch(study, tmp_path):
     commands = [
         ["--help"],
         ["inspect", str(study.corpus)],
-        ["export", str(study.work), "--format", "lift", "-o", str(tmp_path)],
+        ["export", str(study.work), "--format", "lift", "--guesses", "-o", str(tmp_path)],
         ["score", str(study.work), "--words", str(WORDS)],
     ]
     script = f"""

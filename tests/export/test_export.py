@@ -107,7 +107,7 @@ def test_new_files_validate(work, out, format, pattern, schema, share):
     if not path.exists():
         pytest.skip("needs ../shared/formats")
     validator = (etree.RelaxNG if path.suffix == ".rng" else etree.XMLSchema)(file=str(path))
-    export(work, format, out, share=share)
+    export(work, format, out, share=share, guesses=True)
     files = list(out.rglob(pattern))
     assert files
     for file in files:
@@ -115,7 +115,7 @@ def test_new_files_validate(work, out, format, pattern, schema, share):
 
 
 def test_cldf_validates_and_links_senses_and_clips(work, out):
-    export(work, "cldf", out, clips=2)
+    export(work, "cldf", out, clips=2, guesses=True)
     dataset = Dataset.from_metadata(out / "Dictionary-metadata.json")
     assert dataset.validate()
     entry = dataset.objects("EntryTable")["w1"]
@@ -130,11 +130,11 @@ def test_cldf_validates_and_links_senses_and_clips(work, out):
 @pytest.mark.parametrize("format", FORMATS)
 def test_exporting_again_needs_force_and_gives_the_same_files(corpus, work, out, format):
     inputs = snapshot(corpus)
-    export(work, format, out)
+    export(work, format, out, guesses=True)
     first = snapshot(out)
     with pytest.raises(InputError, match="--force"):
-        export(work, format, out)
-    export(work, format, out, force=True)
+        export(work, format, out, guesses=True)
+    export(work, format, out, force=True, guesses=True)
     assert snapshot(out) == first
     assert snapshot(corpus) == inputs
 
@@ -168,7 +168,7 @@ def test_an_export_that_lies_in_the_corpus_is_not_the_users_work(corpus, work, f
 @pytest.mark.parametrize("format", ["flextext", "lift", "cldf"])
 def test_guesses_exported_into_the_corpus_add_nothing_to_it(corpus, work, format):
     before = read_corpus(corpus)
-    export(work, format, corpus / "exported")
+    export(work, format, corpus / "exported", guesses=True)
     after = read_corpus(corpus)
     assert [r.path for r in after.recordings] == [r.path for r in before.recordings]
     assert (after.utterances, after.known_words) == (before.utterances, before.known_words)
@@ -227,9 +227,9 @@ def test_force_overwrites_a_file_that_is_no_export(work, out, format, name):
 
 
 def test_force_clears_away_what_the_last_export_left(work, out):
-    export(work, "lift", out)
+    export(work, "lift", out, guesses=True)
     (out / "audio" / "mine.wav").write_bytes(b"mine")
-    export(work, "lift", out, force=True, clips=0)
+    export(work, "lift", out, force=True, clips=0, guesses=True)
     assert {path.name for path in snapshot(out)} == {"lexicon.lift", "mine.wav"}
 
 
@@ -239,8 +239,8 @@ def test_share_leaves_out_names_paths_and_excluded_speech(corpus, tmp_path, out,
     work.mkdir()
     (work / "corpus.toml").write_text('[recordings."Amara_story.wav"]\nexclude = [[3.4, 3.5]]\n')
     build_project(corpus, work)
-    export(work, format, out)
-    export(work, format, out, share=True, force=True)
+    export(work, format, out, guesses=True)
+    export(work, format, out, share=True, force=True, guesses=True)
     files = snapshot(out)
     written = b"".join(str(path).encode() + data for path, data in files.items()).lower()
     for secret in ("amara", "boko", "ndé", "secreto", "trésor", "market", tmp_path.name):
@@ -257,7 +257,7 @@ def test_clips_carry_none_of_the_recorders_metadata(corpus, tmp_path, out):
     path.write_bytes(b"RIFF" + len(body).to_bytes(4, "little") + body)
     work = build_project(corpus, tmp_path / "work")
     for format in FORMATS:
-        export(work, format, out / format)
+        export(work, format, out / format, guesses=True)
     files = snapshot(out)
     assert any(name.suffix == ".wav" for name in files)
     assert not any(b"4f2a91c07" in data or b"+015.28" in data for data in files.values())
@@ -269,7 +269,7 @@ def test_a_missing_recording_costs_only_its_clips(corpus, work, out):
         only = tuple(example for example in second.examples if example.utterance == "m1")
         project.save_lexicon([first, replace(second, examples=only)])
     (corpus / "market" / "day.wav").unlink()
-    exported = export(work, "lift", out)
+    exported = export(work, "lift", out, guesses=True)
     assert len(list((out / "audio").iterdir())) == 1
     assert "utterance m1: 1 of the examples" in str(exported.problems[-1])
 
@@ -293,7 +293,7 @@ def test_an_unknown_format_is_bad_usage(work, out, capsys):
 def test_export_loads_no_heavy_library(work, out):
     script = (
         "import sys, unwritten\n"
-        f"for name in {FORMATS}: unwritten.export(sys.argv[1], name, sys.argv[2])\n"
+        f"for name in {FORMATS}: unwritten.export(sys.argv[1], name, sys.argv[2], guesses=True)\n"
         "print(sorted({'torch', 'numba'} & set(sys.modules)))"
     )
     command = [sys.executable, "-c", script, work, out]

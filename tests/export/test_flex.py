@@ -22,7 +22,7 @@ def test_guids_last_through_a_rerun_that_changes_form_and_gloss(tmp_path):
     corpus = write_corpus(tmp_path / "corpus")
 
     def guids(work, name):
-        export(work, "lift", tmp_path / name)
+        export(work, "lift", tmp_path / name, guesses=True)
         export(work, "flextext", tmp_path / name)
         lexicon = etree.parse(tmp_path / name / "lexicon.lift")
         texts = etree.parse(tmp_path / name / "texts.flextext")
@@ -40,7 +40,12 @@ def test_guids_last_through_a_rerun_that_changes_form_and_gloss(tmp_path):
 
 
 def test_lift_has_a_marked_guess_with_its_clip(tmp_path):
-    export(build_project(write_corpus(tmp_path / "corpus"), tmp_path / "work"), "lift", tmp_path)
+    export(
+        build_project(write_corpus(tmp_path / "corpus"), tmp_path / "work"),
+        "lift",
+        tmp_path,
+        guesses=True,
+    )
     entry = etree.parse(tmp_path / "lexicon.lift").find("entry")
     assert entry.xpath("lexical-unit/form[@lang='qaa-x-units']/text/text()") == ["u1-u2"]
     glosses = {gloss.get("lang"): gloss.findtext("text") for gloss in entry.iter("gloss")}

@@ -22,6 +22,8 @@ COMMANDS = (
     "transcribe",
     "gloss",
     "search",
+    "review",
+    "import",
     "score",
     "export",
 )
@@ -37,7 +39,8 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,
     )
     for name in COMMANDS:
-        app.command(name)(import_module(f"unwritten.cli.{name}").command)
+        module = "import_edits" if name == "import" else name
+        app.command(name)(import_module(f"unwritten.cli.{module}").command)
     return app
 
 

@@ -28,6 +28,10 @@ def command(
     clips: Annotated[
         int, typer.Option(metavar="N", help="Audio examples of each entry, in lift and cldf.")
     ] = 1,
+    guesses: Annotated[
+        bool,
+        typer.Option("--guesses", help="In lift and cldf, add what nobody has accepted, marked."),
+    ] = False,
     quiet: Quiet = False,
 ) -> None:
     """Write the results for ELAN, Praat, FLEx, a spreadsheet or a scorer."""
@@ -35,7 +39,14 @@ def command(
 
     with progress_bars(quiet) as progress:
         exported = export(
-            work, format.lower(), output, force=force, share=share, clips=clips, progress=progress
+            work,
+            format.lower(),
+            output,
+            force=force,
+            share=share,
+            clips=clips,
+            guesses=guesses,
+            progress=progress,
         )
     show_problems(exported.problems)
     if not quiet:

@@ -22,6 +22,9 @@ def command(
     translation: Annotated[
         str | None, typer.Option(metavar="WORD", help="A word of the translations, after gloss.")
     ] = None,
+    entry: Annotated[
+        str | None, typer.Option(metavar="ID", help="An entry, by its confirmed examples.")
+    ] = None,
     top: Annotated[int, typer.Option(metavar="N", help="How many hits.")] = DEFAULT_HITS,
     as_json: shared.Json = False,
     output: Annotated[
@@ -51,6 +54,7 @@ def command(
             clip=clip or (),
             text=text,
             translation=translation,
+            entry=entry,
             top=top,
             output=output,
             format=format,

@@ -12,6 +12,9 @@ from unwritten.corpus.timeline import Span
 WORDS = "words"
 """The tier whose labels are ids of entries."""
 
+ENTRY_ID = r"[wn]\d+b*"
+"""`w` starts the id of an entry that was discovered, and `n` of one that a person has made."""
+
 UNKNOWN = "?"
 """The label of a stretch that a correction has left with none."""
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from unwritten.corpus import Corpus, Recording, Span
+from unwritten.corpus import Corpus, Example, Recording, Span
 from unwritten.errors import InputError
 from unwritten.formats.clock import clock_seconds
 from unwritten.jobs.indexing import Archive
@@ -56,7 +56,21 @@ def read_clip(name: str, corpus: Corpus) -> Clip:
         span = span if timed else Span(utterance.start, utterance.end or inf)
     else:
         raise InputError(f"{file} is no file, and no recording or utterance of this project.")
-    clip = Clip(name, recording, span)
+    return _usable(Clip(name, recording, span))
+
+
+def clip_at(place: Example, corpus: Corpus) -> Clip:
+    """A stretch of one of the project's utterances."""
+    name = f"{place.utterance}@{place.start:g}-{place.end:g}"
+    own = next((u.recording for u in corpus.utterances if u.id == place.utterance), None)
+    recording = next((recording for recording in corpus.recordings if recording.id == own), None)
+    if recording is None or place.start < 0:
+        raise InputError(f"{name} is in no utterance of this project.")
+    return _usable(Clip(name, recording, Span(place.start, place.end)))
+
+
+def _usable(clip: Clip) -> Clip:
+    name, recording, span = clip
     if span.end < inf and any(map(span.overlap, recording.excluded)):
         raise InputError(f"{name} touches audio that is excluded. Choose another span.")
     return _within(clip, recording.duration) if recording.duration else clip
@@ -119,5 +133,10 @@ def clip_frames(
         if len(frames) < SHORTEST_SECONDS * BASE_RATE - 1:
             raise InputError(f"{clip.name} is silent: it has under {SHORTEST_SECONDS} s of speech.")
         examples.append(frames)
+    return blend(examples)
+
+
+def blend(examples: list[Frames]) -> Frames:
+    """One query from several examples of a word."""
     typical = sorted(examples, key=len)[len(examples) // 2]
     return average(examples, typical) if len(examples) > 1 else typical

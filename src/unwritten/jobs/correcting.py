@@ -1,11 +1,13 @@
 """Turns what a person does into corrections, and saves them as one action."""
 
 import getpass
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
-from unwritten.corpus import Example, Span
+from unwritten.corpus import Example, Span, Utterance
 from unwritten.corpus.corrections import (
+    ENTRY_ID,
     POINT_TIERS,
     Blank,
     Change,
@@ -25,9 +27,10 @@ from unwritten.errors import InputError
 from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.homes import extent
-from unwritten.project.overlay import Conflict, Overlay, own_text
+from unwritten.project.overlay import Conflict, Guesses, Overlay, own_text
 
 _ANCHORS = 5
+_ENTRY_ID = re.compile(ENTRY_ID)
 _OVERHANG_SECONDS = 0.5
 _LAST_NEW_ENTRY = "last new entry"
 
@@ -47,6 +50,7 @@ class Draft:
         self.action: int | None = None
         """Once they are saved."""
         self._followed: set[str] = set()
+        self._spelled: dict[int, str] = {}
 
     def place(self, at: Example) -> Place:
         guesses, span = self.overlay.guesses, Span(at.start, at.end)
@@ -61,6 +65,9 @@ class Draft:
         if touches(at.start, at.end, recording.excluded):
             raise InputError(f"{at.start:g} to {at.end:g} s of {recording.id} is excluded.")
         return Place.of(recording, utterance, span)
+
+    def excluded(self, utterance: Utterance) -> Sequence[Span]:
+        return self.overlay.guesses.homes.recordings[utterance.recording or ""].excluded
 
     def add(self, at: Example, change: Change) -> None:
         self.corrections.append(Correction(self.place(at), change))
@@ -103,6 +110,20 @@ class Draft:
         cluster = self.overlay.guesses.cluster_at(at.utterance, Span(at.start, at.end))
         self.add(at, Said(entry, cluster, cluster in self.overlay.clusters_of(entry)))
         self._follow(entry)
+
+    def name(self, at: Example, name: str) -> str:
+        """Confirms an example of the entry with this id or spelling, which is made if it is new."""
+        decisions = self.overlay.decisions
+        entry: str | None = decisions.resolve(name)
+        if not _ENTRY_ID.fullmatch(name):
+            entry = self._spelled.get(text_digest(name)) or decisions.spelled(name)
+        if entry is None:
+            self.confirm(entry := self.new_entry(), at)
+            self.decide(entry, "spelling", name)
+            self._spelled[text_digest(name)] = entry
+        else:
+            self.confirm(entry, at)
+        return entry
 
     def deny(self, entry: str, at: Example) -> None:
         self.add(at, NotSaid(entry := self.overlay.decisions.resolve(entry)))
@@ -178,11 +199,16 @@ class Draft:
 
 @contextmanager
 def correcting(
-    project: Project, who: str, kind: str, overlay: Overlay | None = None
+    project: Project, who: str, kind: str, over: Overlay | Guesses | None = None
 ) -> Iterator[Draft]:
-    """What is added to the draft is on disk, all or nothing, when the block has ended."""
+    """What is added to the draft is on disk, all or nothing, when the block has ended.
+
+    `over` saves reading the project again, for a caller that holds what is in it now.
+    """
     with project.transaction():
-        draft = Draft(project, overlay or Overlay(project.guesses(), project.log.corrections()))
+        if not isinstance(over, Overlay):
+            over = Overlay(over or project.guesses(), project.log.corrections())
+        draft = Draft(project, over)
         yield draft
         if draft.corrections:
             draft.action = project.log.add(kind, who, draft.corrections)

@@ -1,24 +1,31 @@
 """`export`: a project's results as files for ELAN, Praat, FLEx, spreadsheets and scorers."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from unwritten.corpus import Problem
+from unwritten.corpus import Entry, Problem, Span
 from unwritten.errors import InputError
 from unwritten.formats.dictionary import Pronunciations
-from unwritten.formats.writing import FORMATS
+from unwritten.formats.writing import DICTIONARIES, FORMATS
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.formats.writing.share import for_sharing
-from unwritten.formats.writing.stamp import EditedError
+from unwritten.formats.writing.sheets import TYPED, text_kind
+from unwritten.formats.writing.stamp import IMPORTED, EditedError
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
 from unwritten.project import Result
+from unwritten.project.database import UnsavedError
+from unwritten.project.homes import extent
 from unwritten.project.models import PRONUNCIATIONS, read_model
+from unwritten.project.overlay import Overlay
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +44,7 @@ def export(
     force: bool = False,
     share: bool = False,
     clips: int = 1,
+    guesses: bool = False,
     progress: Progress = silent,
 ) -> Exported:
     """Writes every tier of the project at `work`, or its lexicon, into the folder `output`.
@@ -45,6 +53,7 @@ def export(
     `mfa-dictionary`. `force` overwrites files that are in the way, but never an input or an edited
     ELAN or Praat export. `share` leaves out excluded spans, private tiers, speakers' names and
     local paths. `clips` is how many examples of each entry a LIFT or CLDF dictionary has as audio.
+    Such a dictionary holds accepted entries and typed glosses, and with `guesses` all others too.
 
     Raises `InputError`, and writes nothing, if any file may not be written.
     """
@@ -57,13 +66,18 @@ def export(
         raise InputError(f"{output} is a file. Give a folder to export into.")
     writer = import_module(f"unwritten.formats.writing.{format.replace('-', '_')}")
     with open_project(work) as project:
-        with project.transaction():  # A command running beside this one must not change half.
+        with project.reading():  # A command running beside this one must not change half.
             corpus, results = project.corpus(), project.results()
             tiers = {name: project.tier(name) for name in project.tier_names()}
+            if overlay := project.overlay():
+                tiers |= _typed_tiers(overlay)
+            imported = set(project.fact(IMPORTED, list[str]) or ())
             lexicon, derived = project.lexicon(), project.model(PRONUNCIATIONS)
             pronunciations = read_model(derived, Pronunciations) if derived else {}
         if not results:
             raise InputError(f"{work} has no results. Run: unwritten discover CORPUS -o {work}")
+        if format in DICTIONARIES and not guesses:
+            lexicon = _accepted(lexicon, work)
         created = max(result.created for result in results)
         contents = Contents(
             corpus,
@@ -76,6 +90,7 @@ def export(
             None,
             progress,
             pronunciations,
+            imported,
         )
         rendered: Rendered = writer.render(for_sharing(contents) if share else contents)
         files = {folder / path: data for path, data in rendered.files.items()}
@@ -85,15 +100,45 @@ def export(
         inputs = input_files(corpus, project.folder, strange)
         check_outputs(files, force=force, inputs=inputs)
         if hasattr(writer, "check_replaceable"):
-            refuse_edited(strange, writer.check_replaceable)
+            refuse_edited(strange, partial(writer.check_replaceable, imported=imported))
+        if rendered.stamped:
+            try:
+                project.log.save_exports(rendered.stamped)
+            except UnsavedError as error:
+                message = f"edits to these files cannot be imported: {error}"
+                rendered.problems.append(Problem(str(folder), message))
         for path, data in files.items():
             write_atomically(path, data)
         if force:
             # What is left of the last export may hold names or audio that this one leaves out.
             _remove(last.keys() - files.keys(), unless=inputs)
         last |= {path: _digest(data) for path, data in files.items()}
-        project.set_fact(record, {str(path): last[path] for path in last if path.exists()})
+        with suppress(UnsavedError):  # A project may be on a disk that is only read.
+            project.set_fact(record, {str(path): last[path] for path in last if path.exists()})
     return Exported(tuple(files), (*_stale_tiers(work, results), *rendered.problems))
+
+
+def _accepted(lexicon: Sequence[Entry], work: Path | str) -> tuple[Entry, ...]:
+    if not (accepted := [entry for entry in lexicon if entry.status == "accepted"]):
+        raise InputError(
+            f"{work} has no accepted entries, and a dictionary holds only those. Accept some with: "
+            f"unwritten review {work}, or give --guesses for the machine's, marked as guesses."
+        )
+    return tuple(
+        replace(entry, spelling="", glosses=tuple(g for g in entry.glosses if g.typed))
+        for entry in accepted
+    )
+
+
+def _typed_tiers(overlay: Overlay) -> dict[str, dict[str, list[Span]]]:
+    """Transcriptions and translations from review, which the user's own files lack."""
+    tiers: dict[str, dict[str, list[Span]]] = defaultdict(dict)
+    for id_ in overlay.texts:
+        whole = extent(overlay.guesses.utterances[id_])
+        for language, text in overlay.typed(id_).items():
+            if text:
+                tiers[TYPED + text_kind(language)][id_] = [whole._replace(label=text)]
+    return tiers
 
 
 def _digest(data: bytes) -> str:

@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,8 +15,10 @@ from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_HITS
 from unwritten.errors import InputError
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.output import write_files
+from unwritten.formats.writing.stamp import IMPORTED
 from unwritten.formats.writing.tsv import table_bytes
-from unwritten.jobs.clip_queries import clip_frames, read_clip
+from unwritten.jobs.clip_queries import clip_at, clip_frames, read_clip
+from unwritten.jobs.entry_queries import chosen_entry, sharpened
 from unwritten.jobs.indexing import Archive, open_archive
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.newcomers import take_in_newcomers
@@ -25,6 +28,7 @@ from unwritten.parallel import one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
+from unwritten.project.overlay import Overlay
 from unwritten.speech.features import Cepstra, Extractor
 from unwritten.terms.index import LEAST_CANDIDATES, without_overlaps
 
@@ -50,14 +54,17 @@ class Hits:
     """The best first."""
     files: tuple[Path, ...]
     problems: tuple[Problem, ...]
+    entry: str | None = None
+    """The entry whose confirmed and rejected examples sharpened the search."""
 
 
 def search(
     work: Path | str,
     *,
-    clip: Path | str | Sequence[Path | str] = (),
+    clip: Path | str | Sequence[Path | str | Example] = (),
     text: str | None = None,
     translation: str | None = None,
+    entry: str | None = None,
     top: int = DEFAULT_HITS,
     output: Path | str | None = None,
     format: Literal["tsv", "eaf", "clips"] = "tsv",
@@ -70,12 +77,16 @@ def search(
 ) -> Hits:
     """Searches the project's recordings by one of `clip`, `text` and `translation`.
 
-    `clip` is `FILE[@START-END]`, or several of one word. With `output`, the hits are also written
-    into that folder in `format`. The first search makes the index. Raises `InputError`.
+    `clip` is `FILE[@START-END]`, or several of one word. `entry` is the id of an entry to search
+    for, alone or beside those: its confirmed examples join the query, and its rejected ones are
+    left out. By default it is the one that a person has confirmed at the clip, spelled or glossed
+    so. With `output`, the hits are also written into that folder in `format`. The first search
+    makes the index. Raises `InputError`.
     """
-    names = [str(clip)] if isinstance(clip, Path | str) else list(map(str, clip))
-    if sum([bool(names), text is not None, translation is not None]) != 1:
-        raise InputError("Give one of --clip, --text and --translation.")
+    names = [clip] if isinstance(clip, Path | str) else clip
+    kinds = sum([bool(names), text is not None, translation is not None])
+    if kinds > 1 or not (kinds or entry):
+        raise InputError("Give one of --clip, --text and --translation, or an --entry.")
     if not 1 <= top <= MOST_HITS:
         raise InputError(f"--top is {top}. Give a number from 1 to {MOST_HITS:,}.")
     if format not in FORMATS:
@@ -105,19 +116,31 @@ def search(
             problems.extend(skipped)
             return opened
 
-        if text is not None:
-            query = text_query(text, project, corpus, archive)
-        elif translation is not None:
-            query = translation_query(translation, project, corpus, archive)
-        else:
-            clips = [read_clip(name, corpus) for name in names]
+        clips = [
+            clip_at(name, corpus) if isinstance(name, Example) else read_clip(str(name), corpus)
+            for name in names
+        ]
+        overlay = project.overlay() or (Overlay(project.guesses(), ()) if entry else None)
+        if overlay:
+            entry = chosen_entry(overlay, entry, clips, text, translation)
+        query = None
+        # A word that a person has spelled or glossed is found whether or not a method knows it.
+        with suppress(*[InputError] if overlay and entry and overlay.tokens(entry) else []):
+            if text is not None:
+                query = text_query(text, project, corpus, archive)
+            elif translation is not None:
+                query = translation_query(translation, project, corpus, archive)
+        if clips:
             query = Query(clip_frames(clips, archive(), extractor))
+        if overlay and entry:
+            query = sharpened(query, overlay, entry, archive())
+        assert query is not None
         hits, files = ranked_hits(query, archive(), top), {}
         if output:
-            label = text or translation or "hit"
+            label = text or translation or entry or "hit"
             files = _files(hits, label, format, project, corpus, Path(output).resolve())
             write_files(files, force=force, inputs=input_files(corpus, project.folder, files))
-    return Hits(hits, tuple(files), tuple(problems))
+    return Hits(hits, tuple(files), tuple(problems), entry)
 
 
 def _features_in_use(project: Project) -> str:
@@ -137,6 +160,12 @@ def ranked_hits(query: Query, archive: Archive, top: int) -> list[Hit]:
         score = np.append(1 - (1 - sureness) * (1 - np.array(heard)), score)
         kept = without_overlaps(first, last, np.argsort(-score, kind="stable"))
         first, last, score = first[kept], last[kept], score[kept]
+    if query.dismissed:
+        starts, ends = np.array(query.dismissed).T
+        shared = np.minimum(last[:, None], ends) - np.maximum(first[:, None], starts)
+        shorter = np.minimum((last - first)[:, None], ends - starts)
+        wanted = ~(2 * shared > shorter).any(axis=1)
+        first, last, score = first[wanted], last[wanted], score[wanted]
     places = map(archive.place, first[:top].tolist(), last[:top].tolist())
     return [
         Hit(u.id, u.recording or "", span.start, span.end, round(min(1.0, own), 4))
@@ -155,7 +184,9 @@ def _files(
         for hit in sorted(hits):
             tier[hit.utterance].append(Span(hit.start, hit.end, label, hit.score))
         created = max(result.created for result in project.results())
-        rendered = eaf.render(Contents(part, {"search": tier}, (), project.uuid, created, folder))
+        imported = project.fact(IMPORTED, list[str]) or ()
+        contents = Contents(part, {"search": tier}, (), project.uuid, created, folder)
+        rendered = eaf.render(replace(contents, imported=imported))
         files = {folder / path: data for path, data in rendered.files.items()}
         refuse_edited(filter(Path.exists, files), eaf.check_replaceable)
         return files

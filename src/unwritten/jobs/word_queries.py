@@ -30,6 +30,8 @@ class Known(NamedTuple):
 class Query(NamedTuple):
     frames: Frames
     known: Sequence[Known] = ()
+    dismissed: Sequence[tuple[int, int]] = ()
+    """Frames at which a person has said that the word is not."""
 
 
 def _known(

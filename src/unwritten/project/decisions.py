@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, cast
 
+from unwritten.corpus.characters import composed
 from unwritten.corpus.corrections import Correction, Decided, NotSaid, Said
 from unwritten.corpus.entries import Status
 
@@ -37,6 +38,12 @@ class Decisions:
         while entry in self.merged:
             entry = self.merged[entry]
         return entry
+
+    def spelled(self, spelling: str) -> str | None:
+        """An entry that a person has written just so."""
+        wanted = composed(spelling.strip())
+        standing = ((id_, d) for id_, d in self.by_entry.items() if d.status != "rejected")
+        return next((id_ for id_, d in standing if wanted and composed(d.spelling) == wanted), None)
 
     def _decide(self, decision: Decision, change: Decided) -> None:
         if change.field == "status":

@@ -12,6 +12,7 @@ from unwritten.corpus.corrections import (
     WORDS,
     Correction,
     Decided,
+    NotSaid,
     Said,
     Settled,
     Text,
@@ -279,6 +280,16 @@ class Overlay:
                 -(t.piece.confidence or 0),
             ),
         )
+
+    def denied(self, entry: str) -> list[Example]:
+        """The places of which a person's last word is that they are no examples of the entry."""
+        latest = {
+            Example(utterance, place.start, place.end): isinstance(change, NotSaid)
+            for utterance, corrections in self.edits.get(WORDS, {}).items()
+            for place, change, _ in corrections
+            if isinstance(change, Said | NotSaid) and self.decisions.resolve(change.entry) == entry
+        }
+        return [example for example, denied in latest.items() if denied]
 
     def entry(self, id_: str) -> Entry | None:
         """None for a word that does not recur and that nobody has said anything of."""

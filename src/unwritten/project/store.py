@@ -68,6 +68,18 @@ class Project(Database):
             corrections = self.log.corrections()
             return Overlay(self.guesses(), corrections) if corrections else None
 
+    def results_state(self) -> tuple[object, ...]:
+        """Changes with what the machine has made, and not with corrections."""
+        return tuple(
+            self._db.execute(query).fetchone()
+            for query in (
+                "SELECT max(id) FROM results",
+                "SELECT count(*), total(stale) FROM coverage",
+                "SELECT count(*), total(length(data)) FROM recordings",
+                "SELECT count(*), total(length(data)) FROM utterances",
+            )
+        )
+
     def _all(self, table: str, kind: type[T]) -> tuple[T, ...]:
         rows = self._db.execute(f"SELECT data FROM {table} ORDER BY rowid")
         return tuple(load(data, kind) for (data,) in rows)
@@ -143,7 +155,8 @@ class Project(Database):
 
     def tier_names(self) -> list[str]:
         """In the order in which they were made."""
-        return list(dict.fromkeys(result.tier for result in self.results()))
+        rows = self._db.execute("SELECT tier FROM coverage GROUP BY tier ORDER BY min(result)")
+        return [name for (name,) in rows]
 
     def tier(self, name: str, label: str | None = None) -> dict[str, list[Span]]:
         """A tier's spans by utterance, or those with `label`; empty if there is no such tier."""

@@ -11,12 +11,12 @@ from pycldf import Dictionary
 from unwritten.corpus import Entry
 from unwritten.formats.formulas import inert
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import add_clips, headword
+from unwritten.formats.writing.dictionary import add_clips, entry_headword
 from unwritten.formats.writing.names import valid_tag, vernacular_tag
 
 _TERM = "http://cldf.clld.org/v1.0/terms.rdf#"
 _CONFIDENCE = {"name": "Confidence", "datatype": "float"}
-_STATUS = "machine guess"
+_GUESS, _TYPED = "machine guess", "typed"
 
 Row = Mapping[str, object]
 
@@ -30,11 +30,12 @@ def render(contents: Contents) -> Rendered:
         {
             "ID": entry.id,
             "Language_ID": language,
-            "Headword": headword(entry.form.split()) or entry.id,
+            "Headword": entry_headword(entry),
+            "Headword_Status": _TYPED if entry.typed_spelling else _GUESS,
             "Count": entry.count,
             "Speakers": entry.speakers or None,
             "Confidence": round(entry.confidence, 4),
-            "Status": _STATUS,
+            "Status": "accepted" if entry.status == "accepted" else _GUESS,
             "GUID": contents.guid("entry", entry.id),
             "Media_IDs": [f"{entry.id}-{n}" for n in range(1, len(clips[entry.id]) + 1)],
         }
@@ -67,8 +68,8 @@ def render(contents: Contents) -> Rendered:
 def _dataset(folder: str) -> Dictionary:
     dataset: Dictionary = Dictionary.in_dir(folder)
     dataset.properties["dc:description"] = (
-        "Words that unwritten discovered in speech. Entries and senses are machine guesses, and "
-        "headwords are spelled with discovered units."
+        "Words that unwritten discovered in speech. The status columns tell machine guesses "
+        "from what a person has accepted or typed."
     )
     dataset.add_component("LanguageTable")
     dataset.add_component(
@@ -83,6 +84,7 @@ def _dataset(folder: str) -> Dictionary:
         {"name": "Speakers", "datatype": "integer"},
         _CONFIDENCE,
         "Status",
+        "Headword_Status",
         "GUID",
         {"name": "Media_IDs", "propertyUrl": f"{_TERM}mediaReference", "separator": " "},
     )
@@ -109,7 +111,7 @@ def _senses(entry: Entry) -> Iterator[Row]:
             "Meta_Language_ID": tag,
             "Rank": ranks[tag],
             "Confidence": round(gloss.confidence, 4),
-            "Status": _STATUS,
+            "Status": _TYPED if gloss.typed else _GUESS,
         }
 
 

@@ -1,11 +1,12 @@
 """What every writer is given, and what it gives back."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import UUID, uuid5
 
 from unwritten.corpus import Corpus, Entry, Problem, Tier, Utterance
+from unwritten.corpus.corrections import Place
 from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.writing.pseudonyms import Pseudonyms
 from unwritten.progress import Progress, silent
@@ -29,6 +30,8 @@ class Contents:
     """Set in an export for sharing, whose writers must hide names and paths in what they copy."""
     progress: Progress = silent
     pronunciations: Pronunciations = field(default_factory=dict)
+    imported: Collection[str] = ()
+    """The digests of edited tiers whose edits have become corrections."""
 
     def guid(self, *names: str) -> str:
         """The same for the same names in every export of the project."""
@@ -49,3 +52,5 @@ class Rendered:
     files: dict[Path, bytes] = field(default_factory=dict)
     """By their path within the export's folder."""
     problems: list[Problem] = field(default_factory=list)
+    stamped: dict[str, list[tuple[Place, bytes]]] = field(default_factory=dict)
+    """For each stamp, its file's utterances, which `import` will compare the file with."""

@@ -20,6 +20,11 @@ def headword(units: Iterable[str]) -> str:
     return "-".join(units)
 
 
+def entry_headword(entry: Entry) -> str:
+    """Its spelling, typed or guessed, or else its units."""
+    return entry.written or headword(entry.form.split()) or entry.id
+
+
 def best_glosses(entry: Entry) -> list[Gloss]:
     """The likeliest in each language."""
     best: dict[str, Gloss] = {}

@@ -3,7 +3,7 @@
 import math
 import mimetypes
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -15,7 +15,7 @@ from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.eaf_share import make_shareable
 from unwritten.formats.writing.eaf_tree import LAST_ID, ROOT, TIMED, place
 from unwritten.formats.writing.names import as_url, file_url, relative_url
-from unwritten.formats.writing.sheets import Lane, Ruler, Sheet, lay_out, plan_sheets
+from unwritten.formats.writing.sheets import Lane, Ruler, Sheet, as_written, lay_out, plan_sheets
 from unwritten.formats.writing.stamp import (
     STAMP,
     TierDigest,
@@ -44,7 +44,8 @@ def render(contents: Contents) -> Rendered:
         root = _copy(contents, sheet, sheet.source) if sheet.source else _blank(contents, sheet)
         lanes, problems = lay_out(contents, sheet, utterances, _RULER)
         _add_lanes(root, lanes)
-        _property(root, STAMP).text = make_stamp(_digests(root))
+        _property(root, STAMP).text = stamp = make_stamp(_digests(root))
+        rendered.stamped[stamp] = as_written(sheet, utterances, lanes)
         rendered.files[sheet.target] = xml_bytes(
             root if contents.pseudonyms else root.getroottree()
         )
@@ -53,15 +54,24 @@ def render(contents: Contents) -> Rendered:
     return rendered
 
 
-def check_replaceable(path: Path) -> None:
+def check_replaceable(path: Path, imported: Collection[str] = ()) -> None:
     """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
-    _read_unedited(path, whole_file=True)
+    _read_unedited(path, imported, whole_file=True)
 
 
-def _read_unedited(path: Path, *, whole_file: bool) -> Element:
+def read_stamp(path: Path) -> tuple[str, list[TierDigest]]:
+    """The file's stamp, if it has one, and its tiers as they are now."""
     root = parse_xml(path, ROOT).getroot()
-    stamp = text_of(root.find(f"{{*}}HEADER/{{*}}PROPERTY[@NAME='{STAMP}']"))
-    refuse_edits(path, _digests(root), stamp, whole_file=whole_file)
+    return _stamp(root), list(_digests(root))
+
+
+def _stamp(root: Element) -> str:
+    return " ".join(text_of(root.find(f"{{*}}HEADER/{{*}}PROPERTY[@NAME='{STAMP}']")).split())
+
+
+def _read_unedited(path: Path, imported: Collection[str], *, whole_file: bool) -> Element:
+    root = parse_xml(path, ROOT).getroot()
+    refuse_edits(path, _digests(root), _stamp(root), imported, whole_file=whole_file)
     return root
 
 
@@ -85,7 +95,7 @@ def _digests(root: Element) -> Iterator[TierDigest]:
 
 def _copy(contents: Contents, sheet: Sheet, path: Path) -> Element:
     """The user's file without the machine tiers of an earlier export."""
-    root = _read_unedited(path, whole_file=False)
+    root = _read_unedited(path, contents.imported, whole_file=False)
     machine = [tier for tier in root.iterfind("{*}TIER") if is_machine(tier.get("TIER_ID", ""))]
     _refuse_dependants(path, root, machine)
     if contents.pseudonyms:

@@ -10,7 +10,7 @@ from lxml import etree
 from unwritten.corpus import Entry, Recording, Utterance
 from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import best_glosses, headword
+from unwritten.formats.writing.dictionary import best_glosses, entry_headword, headword
 from unwritten.formats.writing.names import as_url, file_url, units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element
@@ -99,10 +99,10 @@ def _discovered(
     units = contents.tiers.get("units", {}).get(utterance.id, ())
     for word in contents.tiers.get("words", {}).get(utterance.id, ()):
         if entry := entries.get(word.label):
-            labels = entry.form.split()
+            yield entry_headword(entry), entry
         else:
             labels = [u.label for u in units if word.start <= (u.start + u.end) / 2 < word.end]
-        yield headword(labels) or word.label, entry
+            yield headword(labels) or word.label, None
 
 
 def _add_guesses(words: Element, tag: str, found: Sequence[tuple[str, Entry | None]]) -> None:
@@ -112,7 +112,7 @@ def _add_guesses(words: Element, tag: str, found: Sequence[tuple[str, Entry | No
         word = add(words, "word")
         _item(word, "txt", tag, form, guess=True)
         for gloss in best_glosses(entry) if entry else ():
-            _item(word, "gls", valid_tag(gloss.language), gloss.text, guess=True)
+            _item(word, "gls", valid_tag(gloss.language), gloss.text, guess=not gloss.typed)
 
 
 def _list_languages(text: Element) -> None:

@@ -11,7 +11,13 @@ from unwritten.corpus import Entry, Gloss, KnownWord
 from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.reading.files import folded
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import Clip, add_clips, best_glosses, headword
+from unwritten.formats.writing.dictionary import (
+    Clip,
+    add_clips,
+    best_glosses,
+    entry_headword,
+    headword,
+)
 from unwritten.formats.writing.names import units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element
@@ -24,13 +30,15 @@ def render(contents: Contents) -> Rendered:
     clips = add_clips(contents, list(chain(new, *known.values())), rendered, "audio")
     root = etree.Element("lift", version="0.13", producer=PRODUCER)
     for entry in new:
-        form = headword(entry.form.split()) or entry.id
-        tag = units_tag(contents.corpus.language)
-        element = _entry(root, form, tag, contents.guid("entry", entry.id), clips[entry.id])
-        note = (
-            f"Machine guess {entry.id}: heard {entry.count} times, "
-            f"confidence {entry.confidence:.2f}."
-        )
+        # Only what a person has written goes into the language's own writing system.
+        tag = (vernacular_tag if entry.typed_spelling else units_tag)(contents.corpus.language)
+        guid = contents.guid("entry", entry.id)
+        element = _entry(root, entry_headword(entry), tag, guid, clips[entry.id])
+        heard_as = f"{entry.id}: heard {entry.count} times"
+        if entry.status == "accepted":
+            note = f"Accepted in review as {heard_as}."
+        else:
+            note = f"Machine guess {heard_as}, confidence {entry.confidence:.2f}."
         _form(add(element, "note"), "en", note)
         _sense(contents, element, entry, best_glosses(entry))
     for word, entries in known.items():
@@ -60,7 +68,8 @@ def _sort_out(contents: Contents) -> tuple[list[Entry], dict[KnownWord, list[Ent
         if contents.guid("entry", entry.id) in guids:
             continue  # It was imported before, and what the user has made of it stands.
         units = entry.form.split()
-        spellings = (entry.form, "".join(units), headword(units))
+        spellings = [entry.form, "".join(units), headword(units), entry.spelling]
+        spellings = [entry.typed_spelling] if entry.typed_spelling else spellings
         if homographs := [word for form in spellings for word in by_form.get(folded(form), ())]:
             known[min(homographs, key=lambda word: len(_new_glosses(entry, word)))].append(entry)
         else:
@@ -95,9 +104,11 @@ def _sense(contents: Contents, element: Element, entry: Entry, glosses: Sequence
     if not glosses:
         return
     sense = add(element, "sense", id=contents.guid("sense", entry.id))
+    typed = [gloss for gloss in glosses if gloss.typed]
     # LIFT allows one gloss for each language, and two codes can come to the same tag.
-    for tag, text in {valid_tag(g.language): g.text for g in reversed(glosses)}.items():
+    for tag, text in {valid_tag(g.language): g.text for g in reversed(typed or glosses)}.items():
         _form(sense, tag, text, "gloss")
-    add(sense, "trait", name="status", value="Tentative")
-    ranked = "; ".join(f"{g.text} ({g.language}, {g.confidence:.2f})" for g in entry.glosses)
-    _form(add(sense, "note"), "en", f"Machine guesses from the translations: {ranked}.")
+    add(sense, "trait", name="status", value="Confirmed" if typed else "Tentative")
+    guessed = (gloss for gloss in entry.glosses if not gloss.typed)
+    if ranked := "; ".join(f"{g.text} ({g.language}, {g.confidence:.2f})" for g in guessed):
+        _form(add(sense, "note"), "en", f"Machine guesses from the translations: {ranked}.")

@@ -59,7 +59,13 @@ def for_sharing(contents: Contents) -> Contents:
             and not touches(example.start, example.end, holes[example.utterance])
         )
         glosses = (replace(gloss, text=text(gloss.text)) for gloss in entry.glosses)
-        return replace(entry, examples=tuple(examples), glosses=tuple(glosses))
+        return replace(
+            entry,
+            examples=tuple(examples),
+            glosses=tuple(glosses),
+            spelling=text(entry.spelling),
+            typed_spelling=text(entry.typed_spelling),
+        )
 
     recordings = (
         replace(recording, id=recording_ids[recording.id], speaker=names.speaker(recording.speaker))

@@ -2,15 +2,29 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from unwritten.corpus import Problem, Recording, Source, Span, Utterance
+from unwritten.corpus.corrections import Place, text_digest
 from unwritten.formats.document import MACHINE_PREFIX
+from unwritten.formats.exported import Written, WrittenTier, WrittenUtterance
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.names import UniqueNames, printable, valid_tag, vernacular_tag
 
+UTTERANCES = f"{MACHINE_PREFIX}utterances"
+TYPED = "typed-"
+"""Starts the names of the tiers of transcriptions and translations that were typed in review."""
+
 _DIGITS = 6
+
+
+class Run(NamedTuple):
+    """Some of one utterance's spans, none of which overlap."""
+
+    spans: list[Span]
+    utterance: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +37,11 @@ class Lane:
     speaker: str | None
     language: str | None
     points: bool
-    spans: list[Span] = field(default_factory=list)
+    runs: Sequence[Run]
+
+    @property
+    def spans(self) -> list[Span]:
+        return [span for run in self.runs for span in run.spans]
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +123,7 @@ def lay_out(
     ruler: Ruler,
 ) -> tuple[list[Lane], list[Problem]]:
     """The tiers to add, speaker by speaker, in the file's own time."""
-    runs: dict[tuple[str | None, str, str | None, bool], list[list[Span]]] = defaultdict(list)
+    runs: dict[tuple[str | None, str, str | None, bool], list[Run]] = defaultdict(list)
     outside = 0
     for recording, source in sheet.parts:
         for utterance in utterances[recording.id]:
@@ -114,16 +132,18 @@ def lay_out(
                 fitted = [ruler.fit(_shifted(span, source)) for span in spans]
                 outside += fitted.count(None)
                 for run in _without_overlap(sorted(filter(None, fitted))):
-                    runs[speaker, kind, language, run[0].duration == 0].append(run)
+                    runs[speaker, kind, language, run[0].duration == 0].append(
+                        Run(run, utterance.id)
+                    )
     speakers = list(dict.fromkeys(speaker for speaker, *_ in runs))
     names: dict[str, UniqueNames] = defaultdict(UniqueNames)
     lanes = []
     for key in sorted(runs, key=lambda key: speakers.index(key[0])):
         speaker, kind, language, points = key
         owner = f"@{' '.join(printable(speaker).split())}" if speaker else ""
-        for spans in _packed(sorted(runs[key])):
+        for packed in _packed(sorted(runs[key])):
             name = names[owner].claim(kind) + owner
-            lanes.append(Lane(name, kind, speaker, language, points, spans))
+            lanes.append(Lane(name, kind, speaker, language, points, packed))
     if not outside:
         return lanes, []
     message = (
@@ -131,6 +151,34 @@ def lay_out(
         "had to be left out. --format tsv has them all"
     )
     return lanes, [Problem(str(sheet.source or sheet.target), message)]
+
+
+def as_written(
+    sheet: Sheet, utterances: Mapping[str | None, Sequence[Utterance]], lanes: Sequence[Lane]
+) -> list[tuple[Place, bytes]]:
+    """Each utterance's part of the lanes."""
+    spans: dict[tuple[str, str], list[Written]] = defaultdict(list)
+    for lane in lanes:
+        for run, utterance in lane.runs:
+            spans[lane.name, utterance] += (Written(*s[:2], text_digest(s.label)) for s in run)
+    rows = []
+    for recording, source in sheet.parts:
+        for u in utterances[recording.id]:
+            tiers = {
+                lane.name: WrittenTier(lane.kind, spans[lane.name, u.id])
+                for lane in lanes
+                if lane.speaker == (u.speaker or recording.speaker)
+            }
+            written = WrittenUtterance(source.offset if source else 0.0, tiers)
+            rows.append((Place.of(recording, u), written.to_bytes()))
+    return rows
+
+
+def text_kind(language: str | None) -> str:
+    """What a tier of translations into `language`, or with None of transcriptions, is called."""
+    if language is None:
+        return "transcription"
+    return "translation" if language == "und" else f"translation_{language}"
 
 
 def _rows(
@@ -142,14 +190,14 @@ def _rows(
     if with_text:
         if utterance.transcription:
             language = vernacular_tag(contents.corpus.language)
-            yield "transcription", language, [whole._replace(label=utterance.transcription)]
+            yield text_kind(None), language, [whole._replace(label=utterance.transcription)]
         for code, text in utterance.translations.items():
-            known = code != "und"
-            kind = f"translation_{code}" if known else "translation"
-            yield kind, valid_tag(code) if known else None, [whole._replace(label=text)]
-    yield f"{MACHINE_PREFIX}utterances", None, [whole]
+            tag = None if code == "und" else valid_tag(code)
+            yield text_kind(code), tag, [whole._replace(label=text)]
+    yield UTTERANCES, None, [whole]
     for name, tier in contents.tiers.items():
-        yield MACHINE_PREFIX + name, None, tier.get(utterance.id, ())
+        if not (with_text and name.startswith(TYPED)):
+            yield MACHINE_PREFIX + name, None, tier.get(utterance.id, ())
 
 
 def _shifted(span: Span, source: Source | None) -> Span:
@@ -159,18 +207,20 @@ def _shifted(span: Span, source: Source | None) -> Span:
 
 def _without_overlap(spans: Sequence[Span]) -> Iterator[list[Span]]:
     """An utterance's spans as runs of points and runs of intervals. Nearly always there is one."""
-    yield from _packed([span] for span in spans if span.end > span.start)
-    yield from _packed([span] for span in spans if span.end == span.start)
+    for points in (False, True):
+        for lane in _packed(Run([span], "") for span in spans if (span.duration == 0) == points):
+            yield [run.spans[0] for run in lane]
 
 
-def _packed(runs: Iterable[list[Span]]) -> list[list[Span]]:
+def _packed(runs: Iterable[Run]) -> list[list[Run]]:
     """Each run goes whole on the first lane that is free by the time it starts."""
-    lanes: list[list[Span]] = []
+    lanes: list[list[Run]] = []
     for run in runs:
+        first = run.spans[0]
         for lane in lanes:
-            if lane[-1].end <= run[0].start and lane[-1].end < run[0].end:
-                lane.extend(run)
+            if (end := lane[-1].spans[-1].end) <= first.start and end < first.end:
+                lane.append(run)
                 break
         else:
-            lanes.append(list(run))
+            lanes.append([run])
     return lanes

@@ -6,7 +6,7 @@ A stamp is its version, then a digest of each tier as it was exported, with spac
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,9 @@ from unwritten.formats.document import MACHINE_PREFIX
 
 STAMP = f"{MACHINE_PREFIX}stamp"
 """The name of the header property (ELAN) or tier (Praat) that holds the stamp."""
+
+IMPORTED = "imported tiers"
+"""The project's fact that lists the digests of edited tiers which `import` has read."""
 
 _VERSION = "v1"
 _DIGEST_BYTES = 8
@@ -49,24 +52,34 @@ def is_machine(tier: str) -> bool:
     return tier.startswith(MACHINE_PREFIX)
 
 
-def refuse_edits(path: Path, tiers: Iterable[TierDigest], stamp: str, *, whole_file: bool) -> None:
+def refuse_edits(
+    path: Path,
+    tiers: Iterable[TierDigest],
+    stamp: str,
+    imported: Collection[str],
+    *,
+    whole_file: bool,
+) -> None:
     """Raises `EditedError` if replacing the machine tiers, or the whole file, loses an edit."""
     stamped = set(stamp.split())
-    edited = [tier.name for tier in tiers if tier.digest not in stamped]
+    edited = [
+        tier.name for tier in tiers if tier.digest not in stamped and tier.digest not in imported
+    ]
     if whole_file:
         # A file with no stamp and no machine tier is no export, and --force speaks for it.
         if edited and (stamped or any(map(is_machine, edited))):
             raise EditedError(
                 f"{path}: tier {edited[0]!r}: has been edited since it was exported, and "
-                "exporting again would lose the edits, so --force does not overwrite it. Move the "
-                "file away, or export to another folder."
+                "exporting again would lose the edits, so --force does not overwrite it. Take them "
+                "in with unwritten import, move the file away, or export to another folder."
             )
     elif name := next(filter(is_machine, edited), None):
-        raise edited_tier_error(path, name, "has been edited since it was exported")
+        raise edited_tier_error(path, name, "has been edited since it was exported or imported")
 
 
 def edited_tier_error(path: Path, tier: str, cause: str) -> EditedError:
     return EditedError(
         f"{path}: tier {tier!r}: {cause}, and replacing it would lose that work. To keep the tier "
-        f"as your own, take {MACHINE_PREFIX!r} off its name; to let it go, delete it."
+        f"as your own, take {MACHINE_PREFIX!r} off its name; to let it go, delete it. "
+        "unwritten import takes in edits to its times and labels."
     )

@@ -1,6 +1,6 @@
 """Praat TextGrids: the user's own tiers as Praat reads them, and machine tiers below."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from unwritten.formats.textgrid import open_textgrid, read_textgrid
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.pseudonyms import Pseudonyms
 from unwritten.formats.writing.share import touches
-from unwritten.formats.writing.sheets import Lane, Ruler, Sheet, lay_out, plan_sheets
+from unwritten.formats.writing.sheets import Lane, Ruler, Sheet, as_written, lay_out, plan_sheets
 from unwritten.formats.writing.stamp import (
     STAMP,
     TierDigest,
@@ -48,7 +48,7 @@ def render(contents: Contents) -> Rendered:
     advance = contents.progress("Making TextGrids", len(sheets))
     for sheet in sheets:
         if sheet.source:
-            ruler, tiers = _read_unedited(sheet.source, whole_file=False)
+            ruler, tiers = _read_unedited(sheet.source, contents.imported, whole_file=False)
             if contents.pseudonyms:
                 tiers = list(_shared(tiers, sheet, contents.pseudonyms))
             tiers = [tier for tier in tiers if not is_machine(tier.name)]
@@ -59,6 +59,7 @@ def render(contents: Contents) -> Rendered:
         lanes, problems = lay_out(contents, sheet, utterances, ruler)
         tiers += [_filled(lane, ruler) for lane in lanes]
         stamp = Span(ruler.start, ruler.end, make_stamp(tier.digest() for tier in tiers))
+        rendered.stamped[stamp.label] = as_written(sheet, utterances, lanes)
         tiers.append(_Tier(STAMP, False, ruler.start, ruler.end, [stamp]))
         rendered.files[sheet.target] = "\n".join(_lines(ruler, tiers)).encode()
         rendered.problems.extend(problems)
@@ -66,12 +67,31 @@ def render(contents: Contents) -> Rendered:
     return rendered
 
 
-def check_replaceable(path: Path) -> None:
+def check_replaceable(path: Path, imported: Collection[str] = ()) -> None:
     """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
-    _read_unedited(path, whole_file=True)
+    _read_unedited(path, imported, whole_file=True)
 
 
-def _read_unedited(path: Path, *, whole_file: bool) -> tuple[Ruler, list[_Tier]]:
+def read_stamp(path: Path) -> tuple[str, list[TierDigest]]:
+    """The file's stamp, if it has one, and its tiers as they are now."""
+    return _stamp_and_digests(_read(path)[1])
+
+
+def _stamp_and_digests(tiers: Sequence[_Tier]) -> tuple[str, list[TierDigest]]:
+    stamp = " ".join(span.label for tier in tiers if tier.name == STAMP for span in tier.spans)
+    return " ".join(stamp.split()), [tier.digest() for tier in tiers if tier.name != STAMP]
+
+
+def _read_unedited(
+    path: Path, imported: Collection[str], *, whole_file: bool
+) -> tuple[Ruler, list[_Tier]]:
+    ruler, tiers = _read(path)
+    stamp, digests = _stamp_and_digests(tiers)
+    refuse_edits(path, digests, stamp, imported, whole_file=whole_file)
+    return ruler, tiers
+
+
+def _read(path: Path) -> tuple[Ruler, list[_Tier]]:
     from parselmouth.praat import call
 
     grid = open_textgrid(path)
@@ -80,9 +100,6 @@ def _read_unedited(path: Path, *, whole_file: bool) -> tuple[Ruler, list[_Tier]]
         name, extent = call(grid, "Get tier name", number), call(grid, "Extract one tier", number)
         spans = [Span(a.start or 0.0, a.end or 0.0, a.text) for a in tier.annotations]
         tiers.append(_Tier(name, tier.points, extent.xmin, extent.xmax, spans))
-    stamp = " ".join(span.label for tier in tiers if tier.name == STAMP for span in tier.spans)
-    digests = (tier.digest() for tier in tiers if tier.name != STAMP)
-    refuse_edits(path, digests, stamp, whole_file=whole_file)
     return Ruler(grid.xmin, grid.xmax), tiers
 
 

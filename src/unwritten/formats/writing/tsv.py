@@ -49,7 +49,8 @@ def _lexicon_table(lexicon: Sequence[Entry]) -> bytes:
     header = ["id", "form", "count", "speakers", "confidence"]
     for language in languages:
         header += [f"gloss_{language}", f"gloss_{language}_confidence", f"other_glosses_{language}"]
-    return table_bytes([*header, "examples"], (_entry_row(entry, languages) for entry in lexicon))
+    header += ["examples", "spelling", "guessed_spelling", "status"]
+    return table_bytes(header, (_entry_row(entry, languages) for entry in lexicon))
 
 
 def _entry_row(entry: Entry, languages: Sequence[str]) -> list[Cell]:
@@ -61,4 +62,5 @@ def _entry_row(entry: Entry, languages: Sequence[str]) -> list[Cell]:
             row += [ranked[0].text, round(ranked[0].confidence, 4), others]
         else:
             row += [None, None, None]
-    return [*row, "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in entry.examples)]
+    examples = "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in entry.examples)
+    return [*row, examples, entry.typed_spelling, entry.spelling, entry.status]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from unwritten.corpus import Problem, Span
+from unwritten.corpus.corrections import UNKNOWN
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.names import UniqueNames
 
@@ -44,8 +45,8 @@ def _classes(tokens: list[tuple[str, str]]) -> str:
     """Every word is in a class, if only its own: the scorer counts what is left out as missed."""
     places = defaultdict(list)
     for place, label in tokens:
-        places[label].append(f"{place}\n")
+        places[label, place if label == UNKNOWN else ""].append(f"{place}\n")
     return "".join(
         f"Class {number} {label}\n{''.join(members)}\n"
-        for number, (label, members) in enumerate(places.items(), 1)
+        for number, ((label, _), members) in enumerate(places.items(), 1)
     )

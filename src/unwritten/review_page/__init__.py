@@ -1,0 +1,1 @@
+"""The review page: a local server, and in `static/` the modules that the browser runs."""

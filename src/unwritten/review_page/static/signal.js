@@ -1,0 +1,154 @@
+// Draws the waveform, spectrogram and pitch of a few seconds, from tiles that are fetched as needed.
+
+import { get, request } from "./api.js";
+import { RATE, decoded } from "./audio.js";
+import { clock, query } from "./dom.js";
+
+const TILE = 8;
+const TILES_HELD = 40;
+const PITCH_RATE = 100;
+const [LOWEST_HERTZ, HIGHEST_HERTZ] = [50, 450];
+const HEIGHTS = { ruler: 20, wave: 76 };
+const COLOURS = { wave: "#2b7c85", pitch: "#1669e0", faint: "#5f6a6e", line: "#dedad0" };
+
+/** @typedef {{samples?: Float32Array, peak?: number, picture?: ImageBitmap, pitch?: number[]}} Tile */
+
+/** @type {Map<string, Tile>} */
+const tiles = new Map();
+
+/**
+ * @param {Utterance} utterance
+ * @param {number} number
+ * @param {(() => void) | null} arrived or null to take only what is here
+ */
+function tile(utterance, number, arrived) {
+  const key = `${utterance.recording} ${utterance.duration} ${number}`;
+  const held = tiles.get(key);
+  if (held || !arrived) return held ?? {};
+  /** @type {Tile} */
+  const made = {};
+  tiles.set(key, made);
+  if (tiles.size > TILES_HELD) tiles.delete([...tiles.keys()][0]);
+  const at = { utterance: utterance.id, start: number * TILE, end: (number + 1) * TILE };
+  decoded(at)
+    .then((buffer) => {
+      made.samples = buffer.getChannelData(0);
+      made.peak = made.samples.reduce((most, one) => Math.max(most, Math.abs(one)), 0);
+      arrived();
+      return Promise.all([
+        request(`spectrogram?${query(at)}`)
+          .then(async (response) => (made.picture = await createImageBitmap(await response.blob())))
+          .then(arrived),
+        get("pitch", at).then((pitch) => ((made.pitch = pitch), arrived())),
+      ]);
+    })
+    .catch((error) => {
+      setTimeout(() => tiles.delete(key), 5000);
+      throw error;
+    });
+  return made;
+}
+
+/**
+ * @param {HTMLCanvasElement} canvas
+ * @param {Utterance} utterance
+ * @param {{start: number, end: number}} view
+ * @param {(() => void) | null} arrived called when there is more to draw; null fetches nothing
+ */
+export function drawSignal(canvas, utterance, view, arrived) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
+  const pen = canvas.getContext("2d");
+  if (!pen || !width) return;
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  const scale = width / (view.end - view.start);
+  const x = (/** @type {number} */ time) => (time - view.start) * scale;
+  const top = HEIGHTS.ruler + HEIGHTS.wave;
+  const shown = [];
+  for (
+    let n = Math.floor(view.start / TILE);
+    n * TILE < Math.min(view.end, utterance.duration);
+    n++
+  ) {
+    shown.push({ start: n * TILE, ...tile(utterance, n, arrived) });
+  }
+  const peak = Math.max(0.05, ...shown.map((one) => one.peak ?? 0));
+  for (const { start, samples, picture, pitch } of shown) {
+    if (picture) pen.drawImage(picture, x(start), top, TILE * scale, height - top);
+    if (samples) drawWave(pen, samples, x(start), scale, width, peak);
+    if (pitch) drawPitch(pen, pitch, (n) => x(start + n / PITCH_RATE), top, height);
+  }
+  drawRuler(pen, view, x, scale);
+  canvas.dataset.drawn = String(shown.every((one) => one.picture && one.pitch));
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Float32Array} samples
+ * @param {number} left @param {number} scale @param {number} width @param {number} peak
+ */
+function drawWave(pen, samples, left, scale, width, peak) {
+  const middle = HEIGHTS.ruler + HEIGHTS.wave / 2;
+  const gain = (HEIGHTS.wave / 2 - 3) / peak;
+  pen.fillStyle = COLOURS.wave;
+  for (let x = Math.max(0, Math.ceil(left)); x < Math.min(width, left + TILE * scale); x++) {
+    const first = Math.floor(((x - left) / scale) * RATE);
+    const last = Math.min(samples.length, first + RATE / scale + 1);
+    let [low, high] = [1, -1];
+    for (let n = first; n < last; n++) {
+      if (samples[n] < low) low = samples[n];
+      if (samples[n] > high) high = samples[n];
+    }
+    if (high >= low) pen.fillRect(x, middle - high * gain, 1, Math.max(1, (high - low) * gain));
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number[]} pitch
+ * @param {(frame: number) => number} x
+ * @param {number} top @param {number} bottom
+ */
+function drawPitch(pen, pitch, x, top, bottom) {
+  /** @param {number} hertz */
+  const y = (hertz) =>
+    bottom -
+    ((bottom - top) * Math.log(hertz / LOWEST_HERTZ)) / Math.log(HIGHEST_HERTZ / LOWEST_HERTZ);
+  const line = new Path2D();
+  pitch.forEach((hertz, n) => {
+    if (!hertz || hertz > HIGHEST_HERTZ) return;
+    // A leap is a tracking error or a new syllable, and no glide.
+    const joined = Math.abs(Math.log(hertz / pitch[n - 1])) < 0.2;
+    line[joined ? "lineTo" : "moveTo"](x(n), y(hertz));
+  });
+  Object.assign(pen, { lineCap: "round", lineJoin: "round", strokeStyle: "#fff", lineWidth: 4.5 });
+  pen.stroke(line);
+  Object.assign(pen, { strokeStyle: COLOURS.pitch, lineWidth: 2 }).stroke(line);
+  Object.assign(pen, {
+    fillStyle: COLOURS.pitch,
+    font: "10px system-ui",
+    lineWidth: 3,
+    strokeStyle: "#fff",
+  });
+  for (const hertz of [100, 200, 300]) {
+    pen.strokeText(`${hertz} Hz`, 4, y(hertz) + 3);
+    pen.fillText(`${hertz} Hz`, 4, y(hertz) + 3);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} pen
+ * @param {{start: number, end: number}} view
+ * @param {(time: number) => number} x
+ * @param {number} scale
+ */
+function drawRuler(pen, view, x, scale) {
+  const step = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5].find((one) => one * scale >= 70) ?? 10;
+  pen.font = "11px system-ui";
+  for (let n = Math.ceil(view.start / step); n * step < view.end; n++) {
+    pen.fillStyle = COLOURS.line;
+    pen.fillRect(x(n * step), 0, 1, HEIGHTS.ruler);
+    pen.fillStyle = COLOURS.faint;
+    pen.fillText(clock(n * step, step < 0.1 ? 2 : step < 1 ? 1 : 0), x(n * step) + 4, 14);
+  }
+}
