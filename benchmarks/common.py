@@ -71,12 +71,19 @@ class Cost(NamedTuple):
     gigabytes: float
 
 
-def run_command(*arguments: object) -> Cost:
-    """Runs `unwritten` in a process of its own, start-up included. Linux only."""
-    command = [sys.executable, "-m", "unwritten", *map(str, arguments), "--quiet"]
+def run_python(*arguments: object) -> tuple[Cost, float, str]:
+    """The cost of a process, start-up included, its CPU seconds and its output. Linux only."""
     started = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
     if status:
-        raise SystemExit(f"unwritten {arguments[0]} failed")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+        raise SystemExit(f"failed: {' '.join(command[1:])}")
+    cost = Cost(time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9)
+    return cost, usage.ru_utime + usage.ru_stime, output
+
+
+def run_command(*arguments: object) -> Cost:
+    """Runs `unwritten` in a process of its own."""
+    return run_python("-m", "unwritten", *arguments, "--quiet")[0]

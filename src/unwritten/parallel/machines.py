@@ -1,5 +1,6 @@
 """Work on many machines, through a Dask scheduler. With none, the same calls use threads."""
 
+import logging
 import pickle
 import platform
 from collections.abc import Callable, Iterator, Sequence
@@ -132,7 +133,8 @@ def _on_workers(
             f"memory. Give each worker more. {_AGAIN}"
         ) from error
     except (CancelledError, distributed.comm.CommClosedError) as error:
-        raise InputError(f"The Dask scheduler has gone. Start it again. {_AGAIN}") from error
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # Its own traceback.
+        raise InputError(f"The Dask scheduler has gone. Start a new one. {_AGAIN}") from error
 
 
 @cache

@@ -25,6 +25,8 @@ Samples = NDArray[np.float32]
 
 # Playlists and the like can name other files or addresses; a recording is only ever itself.
 _LOCAL_ONLY = {"protocol_whitelist": "file"}
+# FFmpeg would search a WAV's samples for other codecs, which takes longer than reading a clip.
+_PLAIN_WAV = {"max_probe_packets": "1"}
 # Headers of compressed files are estimates, and are often off by a few frames.
 HEADER_SLACK_SECONDS = 0.5
 _BLOCK_SAMPLES = 2**18
@@ -77,7 +79,8 @@ def open_audio(path: Path) -> av.container.InputContainer:
     with _naming_the_cause():
         if path.stat().st_size == 0:
             raise UnusableAudioError("the file is empty")
-        container = av.open(str(path.absolute()), options=_LOCAL_ONLY)
+        options = _LOCAL_ONLY | (_PLAIN_WAV if path.suffix.lower() == ".wav" else {})
+        container = av.open(str(path.absolute()), options=options)
     if not container.streams.audio or container.streams.audio[0].codec_context is None:
         container.close()
         raise UnusableAudioError("has no sound track that can be decoded")
