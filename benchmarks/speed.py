@@ -90,11 +90,12 @@ class Bench:
                 for key, query in (queries | {"translation": "est"}).items()
             ]
         if name == "export":
+            writing |= {"work": work, "guesses": True}
             return [
                 Call(
                     f"export {format}",
-                    [work, "--format", format, "-o", out / format, "--force"],
-                    writing | {"work": work, "format": format, "output": out / format},
+                    [work, "--format", format, "-o", out / format, "--force", "--guesses"],
+                    writing | {"format": format, "output": out / format},
                 )
                 for format in FORMATS
             ]
