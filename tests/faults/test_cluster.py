@@ -8,10 +8,16 @@ from functools import partial
 
 import mishaps
 import pytest
+from speech.test_encoder import write_whisper
 
 from unwritten import InputError, align
 from unwritten.cli import main
+from unwritten.formats.read_corpus import read_corpus
+from unwritten.jobs.listening import listen
 from unwritten.parallel import check_in_reach, cluster, machines, spread
+from unwritten.progress import silent
+from unwritten.project.cache import Cache
+from unwritten.speech.encoder import Encoder
 from unwritten.transcription import transcriber
 
 distributed = pytest.importorskip("distributed")
@@ -43,6 +49,16 @@ def test_results_equal_the_local_ones(study, undisturbed, client, command, monke
         main(study.arguments(command))
     assert study.results() | {"output": capsys.readouterr().out} == undisturbed(command)[0]
     assert len(tasks.data) > 30
+
+
+def test_the_encoder_gives_the_same_features_on_workers(study, client, tmp_path):
+    encoder = Encoder(str(write_whisper(tmp_path / "model")), "cpu")
+    corpus, made = read_corpus(study.corpus).only({"audio/s001.opus", "audio/s002.opus"}), []
+    for scheduler, folder in ((None, tmp_path), (client.scheduler.address, tmp_path / "model")):
+        with cluster(scheduler):
+            listen(corpus, Cache(folder), [encoder], jobs=1, progress=silent)
+        made.append({path.name: path.read_bytes() for path in folder.glob("cache/*")})
+    assert made[0] == made[1] and len(made[0]) == 4
 
 
 def test_a_worker_that_is_killed_loses_nothing(study, undisturbed, client):
