@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 from unwritten import InputError, score
 from unwritten.corpus import Entry, Example, Span
 from unwritten.corpus.corrections import Blank, Correction, Edge, Mark, Place
+from unwritten.formats.exported import WrittenUtterance
 from unwritten.jobs.corrected import corrected_transcriptions, taught_by_corrections
 from unwritten.jobs.correcting import correcting
 from unwritten.jobs.sync import open_project, register
@@ -144,6 +145,18 @@ def test_merging_and_splitting_hold_through_reclustering(work):
         assert (entries["w1"].count, entries["w1"].written, entries[new].count) == (7, "ngá", 1)
         assert [label for *_, label in words(work)[:2]] == [new, "w1"]
         recluster(work, lambda id_, span: f"{span.label}0")
+
+
+def test_a_merge_is_undone_whatever_was_decided_after_it(work):
+    with drafting(work) as merge:
+        merge.merge("w2", "w1")
+    with drafting(work) as draft:
+        draft.confirm("w1", SECOND)
+        draft.decide("w1", "status", "accepted")
+    with Project(work) as project:
+        project.log.set_undone(merge.action, True)
+    states = {id_: (entry.status, entry.count) for id_, entry in lexicon(work).items()}
+    assert states == {"w1": ("accepted", 5), "w2": ("guess", 3)}
 
 
 def test_saving_a_corrected_lexicon_does_not_make_it_the_machines(work):
@@ -350,3 +363,16 @@ def test_a_version_1_project_that_cannot_be_written_is_still_read(tmp_path, monk
     assert words(work)[0] == (0.2, 0.6, "w1")
     with pytest.raises(InputError, match="can be written"), drafting(work) as draft:
         draft.edge("words", "m1", 0.7, 0.6)
+
+
+def test_a_version_2_project_has_its_corrections_and_exports(tmp_path):
+    work = restored(2, tmp_path)
+    assert (words(work)[1], words(work, "s1")[0]) == ((0.6, 1.0, "?"), (0.5, 0.95, "w1"))
+    assert words(work, "s3", "units")[:2] == [(3.0, 3.15, "u9"), (3.3, 3.45, "u3")]
+    entry = lexicon(work)["w1"]
+    assert (entry.status, entry.written, entry.confirmed) == ("accepted", "mbwá", 1)
+    with Project(work) as project:
+        assert corrected_transcriptions(project, project.corpus()) == {"s2": "ngá"}
+        (stamp,) = project._db.execute("SELECT min(stamp) FROM exported").fetchone()
+        written = WrittenUtterance.from_bytes(project.log.exported(stamp)[0][1])
+    assert "unwritten-words" in {tier.kind for tier in written.tiers.values()}

@@ -77,8 +77,8 @@ class Said(Struct, frozen=True, tag=True):
     entry: str
     cluster: str
     """The machine's label for the place at the time."""
-    own: bool
-    """Whether that cluster was the entry's, or the example was brought in from elsewhere."""
+    owner: str
+    """Whose cluster that was: this entry's, one's that has been merged into it, or another's."""
 
 
 class NotSaid(Struct, frozen=True, tag=True):
@@ -93,6 +93,8 @@ class Decided(Struct, frozen=True, tag=True):
     entry: str
     cluster: str
     """The entry's cluster that held the example, if any did."""
+    owner: str
+    """The entry itself, or the one that brought that cluster in a merge, which may be undone."""
     field: Field = ""
     """Empty where the entry is only to be followed."""
     value: str = ""

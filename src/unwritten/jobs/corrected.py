@@ -7,7 +7,8 @@ from unwritten.corpus import Corpus, Span, Tier
 from unwritten.corpus.corrections import WORDS, Blank, Correction, Edge, Said
 from unwritten.project import Project
 from unwritten.project.decisions import Decision, Decisions
-from unwritten.project.overlay import Guesses, Overlay
+from unwritten.project.guesses import Guesses
+from unwritten.project.overlay import Overlay
 from unwritten.project.retiming import SAME_EDGE, replay
 
 _TIERS_OF_WORDS = (WORDS, "aligned-words", "transcription")

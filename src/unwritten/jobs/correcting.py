@@ -26,8 +26,9 @@ from unwritten.corpus.corrections import (
 from unwritten.errors import InputError
 from unwritten.formats.writing.share import touches
 from unwritten.project import Project
-from unwritten.project.homes import extent
-from unwritten.project.overlay import Conflict, Guesses, Overlay, own_text
+from unwritten.project.guesses import Guesses
+from unwritten.project.homes import Conflict, extent
+from unwritten.project.overlay import Overlay, own_text
 
 _ANCHORS = 5
 _ENTRY_ID = re.compile(ENTRY_ID)
@@ -108,7 +109,7 @@ class Draft:
             raise InputError("An example needs a start and an end.")
         entry = self.overlay.decisions.resolve(entry)
         cluster = self.overlay.guesses.cluster_at(at.utterance, Span(at.start, at.end))
-        self.add(at, Said(entry, cluster, cluster in self.overlay.clusters_of(entry)))
+        self.add(at, Said(entry, cluster, self.overlay.owners.get(cluster, cluster)))
         self._follow(entry)
 
     def name(self, at: Example, name: str) -> str:
@@ -148,8 +149,19 @@ class Draft:
         entry = self.overlay.decisions.resolve(entry)
         if not (anchors := self._anchors(entry)):
             raise InputError(f"There is no entry {entry!r} any more. Load the page again.")
+        owners = self.overlay.owners
         self.corrections += (
-            Correction(place, Decided(entry, cluster, field, value.strip(), language))
+            Correction(
+                place,
+                Decided(
+                    entry,
+                    cluster,
+                    owners.get(cluster, cluster or entry),
+                    field,
+                    value.strip(),
+                    language,
+                ),
+            )
             for place, cluster in anchors
         )
 

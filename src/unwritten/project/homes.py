@@ -1,11 +1,11 @@
 """Which of today's utterances a correction belongs to, and when that has become unclear."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from unwritten.corpus import Recording, Span, Utterance
-from unwritten.corpus.corrections import Place
+from unwritten.corpus.corrections import Correction, Place, Settled
 
 Cause = Literal["recut", "new sound", "new text"]
 """Of a conflict: the utterance was split or merged, or its file's sound or own text has changed."""
@@ -20,6 +20,26 @@ class Home(NamedTuple):
     fits: bool
     """Whether the place is within it, in the same sound."""
     conflict: Cause | None
+
+
+class Conflict(NamedTuple):
+    """A correction that a person has to place again. It stays in force wherever it still fits."""
+
+    correction: Correction
+    utterance: Utterance
+    """Its likeliest home."""
+    cause: Cause
+
+
+def in_force(corrections: Sequence[Correction]) -> Iterator[Correction]:
+    """Each at the place where its last conflict was settled, less those that were given up."""
+    answers = {c.change.correction: c for c in corrections if isinstance(c.change, Settled)}
+    for correction in corrections:
+        place, change, _ = answers.get(correction.id, correction)
+        if not isinstance(change, Settled):
+            yield correction
+        elif change.keep and not isinstance(correction.change, Settled):
+            yield correction._replace(place=place)
 
 
 def extent(utterance: Utterance) -> Span:

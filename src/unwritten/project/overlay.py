@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from unwritten.corpus import Entry, Example, Gloss, Recording, Span, Tier, Utterance
+from unwritten.corpus import Entry, Example, Gloss, Span, Tier, Utterance
 from unwritten.corpus.corrections import (
     UNKNOWN,
     WORDS,
@@ -14,13 +14,13 @@ from unwritten.corpus.corrections import (
     Decided,
     NotSaid,
     Said,
-    Settled,
     Text,
     text_digest,
     tier_of,
 )
 from unwritten.project.decisions import Decision, Decisions, Witness, cluster_names
-from unwritten.project.homes import Cause, Homes
+from unwritten.project.guesses import Guesses
+from unwritten.project.homes import Conflict, in_force
 from unwritten.project.retiming import Piece, replay, respelled, same_token
 
 GLOSSES, DRAFTS = "glosses", "transcription"
@@ -40,60 +40,13 @@ class Token(NamedTuple):
         return isinstance(self.piece.vouched, Said)
 
 
-class Conflict(NamedTuple):
-    """A correction that a person has to place again. It stays in force wherever it still fits."""
-
-    correction: Correction
-    utterance: Utterance
-    """Its likeliest home."""
-    cause: Cause
-
-
-class Guesses:
-    """What the machine has made, indexed. It serves any number of overlays."""
-
-    def __init__(
-        self,
-        recordings: Sequence[Recording],
-        utterances: Sequence[Utterance],
-        words: Tier,
-        lexicon: Sequence[Entry],
-    ) -> None:
-        self.homes = Homes(recordings, utterances)
-        self.utterances = {utterance.id: utterance for utterance in utterances}
-        self.words, self.lexicon = words, {entry.id: entry for entry in lexicon}
-
-    @cached_property
-    def clusters(self) -> dict[str, list[tuple[str, Span]]]:
-        clusters = defaultdict(list)
-        for utterance, spans in self.words.items():
-            for span in spans:
-                clusters[span.label].append((utterance, span))
-        return dict(clusters)
-
-    def cluster_at(self, utterance: str, span: Span | Piece) -> str:
-        token = same_token(self.words.get(utterance, ()), span)
-        return token.label if token else ""
-
-
 def own_text(utterance: Utterance, language: str | None) -> str:
     return (utterance.translations.get(language) if language else utterance.transcription) or ""
 
 
-def _in_force(corrections: Sequence[Correction]) -> Iterator[Correction]:
-    """Each at the place where its last conflict was settled, less those that were given up."""
-    answers = {c.change.correction: c for c in corrections if isinstance(c.change, Settled)}
-    for correction in corrections:
-        place, change, _ = answers.get(correction.id, correction)
-        if not isinstance(change, Settled):
-            yield correction
-        elif change.keep and not isinstance(correction.change, Settled):
-            yield correction._replace(place=place)
-
-
 class Overlay:
     def __init__(self, guesses: Guesses, corrections: Sequence[Correction]) -> None:
-        self.guesses, self.corrections = guesses, list(_in_force(corrections))
+        self.guesses, self.corrections = guesses, list(in_force(corrections))
         self.decisions = Decisions(self.corrections)
         self.conflicts: list[Conflict] = []
         self.edits: dict[str, dict[str, list[Correction]]] = defaultdict(dict)
@@ -170,30 +123,38 @@ class Overlay:
         }
 
     def _witnesses(self) -> Iterator[Witness]:
+        resolve = self.decisions.resolve
         for id_, pieces in self._edited_words.items():
             for piece in pieces:
                 if isinstance(said := piece.vouched, Said):
                     now = self.guesses.cluster_at(id_, piece)
-                    # Taking an example from a cluster is no claim to the rest of that cluster.
-                    now = "" if not said.own and now == said.cluster else now
-                    yield Witness(piece.label, said.cluster if said.own else "", now, True)
-        for entry, cluster, utterance, span in {
-            (self.decisions.resolve(decided.entry), decided.cluster, utterance, span)
+                    if resolve(said.owner) == piece.label:
+                        yield Witness(said.owner, said.cluster, now, True)
+                    else:  # Taking an example from a cluster is no claim to the rest of it.
+                        yield Witness(said.entry, "", "" if now == said.cluster else now, True)
+        for owner, cluster, utterance, span in dict.fromkeys(
+            (decided.owner, decided.cluster, utterance, span)
             for decided, utterance, span in self._anchors
             if decided.cluster
-        }:
+        ):
             if utterance is None:
-                yield Witness(entry, cluster, None, False)
+                yield Witness(owner, cluster, None, False)
                 continue
             word = same_token(self._edited_words.get(utterance, ()), span)
-            if not (word and (entry in word.denied or isinstance(word.vouched, Said))):
-                yield Witness(entry, cluster, self.guesses.cluster_at(utterance, span), False)
+            if not (word and (resolve(owner) in word.denied or isinstance(word.vouched, Said))):
+                yield Witness(owner, cluster, self.guesses.cluster_at(utterance, span), False)
+
+    @cached_property
+    def owners(self) -> dict[str, str]:
+        """As `names`, before any merge."""
+        decided = {*self.decisions.by_entry, *self.decisions.merged}
+        decided |= {anchor.owner for anchor, *_ in self._anchors}
+        return cluster_names(self._witnesses(), decided, self.guesses.clusters) if decided else {}
 
     @cached_property
     def names(self) -> dict[str, str]:
         """The entry for each cluster that does not simply go by its own id."""
-        decided = {*self.decisions.by_entry, *self.decisions.merged}
-        return cluster_names(self._witnesses(), decided, self.guesses.clusters) if decided else {}
+        return {cluster: self.decisions.resolve(owner) for cluster, owner in self.owners.items()}
 
     def _named(self, piece: Piece) -> Piece:
         if isinstance(piece.vouched, Said):

@@ -12,8 +12,9 @@ from unwritten.corpus import Corpus, Entry, Recording, Span, Tier, Utterance
 from unwritten.corpus.corrections import WORDS
 from unwritten.errors import InputError
 from unwritten.project.database import DATABASE, SCHEMA_VERSION, Database, dump, load
+from unwritten.project.guesses import Guesses
 from unwritten.project.log import Log
-from unwritten.project.overlay import Guesses, Overlay
+from unwritten.project.overlay import Overlay
 
 __all__ = ["DATABASE", "OWN_FILES", "REPORT", "SCHEMA_VERSION", "Project", "Result"]
 
@@ -68,15 +69,15 @@ class Project(Database):
             corrections = self.log.corrections()
             return Overlay(self.guesses(), corrections) if corrections else None
 
-    def results_state(self) -> tuple[object, ...]:
+    def results_state(self) -> tuple[int, ...]:
         """Changes with what the machine has made, and not with corrections."""
         return tuple(
-            self._db.execute(query).fetchone()
+            hash(self._db.execute(query).fetchone())
             for query in (
                 "SELECT max(id) FROM results",
                 "SELECT count(*), total(stale) FROM coverage",
-                "SELECT count(*), total(length(data)) FROM recordings",
-                "SELECT count(*), total(length(data)) FROM utterances",
+                "SELECT CAST(group_concat(data) AS BLOB) FROM recordings",
+                "SELECT CAST(group_concat(data) AS BLOB) FROM utterances",
             )
         )
 

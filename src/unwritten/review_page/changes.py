@@ -213,7 +213,7 @@ def describe(correction: Correction) -> str:
             return f"{f'Translated ({language})' if language else 'Transcribed'}: “{text}”"
         case said.Settled(_, keep):
             return "Kept a correction in a conflict" if keep else "Replaced or gave up a correction"
-        case said.Decided(entry, field, value, language):
+        case said.Decided(entry, _, _, field, value, language):
             return {
                 "": "",
                 "status": f"Set {entry} to {value}",

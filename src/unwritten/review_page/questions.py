@@ -12,7 +12,8 @@ from fastapi import APIRouter, Response
 
 from unwritten.corpus import Example, Span
 from unwritten.corpus.corrections import WORDS, NotSaid, Said
-from unwritten.project.overlay import DRAFTS, Conflict, Overlay, Token
+from unwritten.project.homes import Conflict
+from unwritten.project.overlay import DRAFTS, Overlay, Token
 from unwritten.review_page.changes import describe
 from unwritten.review_page.entries import Count
 from unwritten.review_page.ranking import Candidate, ranked

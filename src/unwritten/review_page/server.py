@@ -1,10 +1,11 @@
 """`review`: serves the page on this computer's loopback address."""
 
+import gc
 import mimetypes
 import secrets
 import socket
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import uvicorn
@@ -23,7 +24,11 @@ _LOOPBACK = "127.0.0.1"
 
 def build_app(session: Session, token: str, port: int) -> Guard:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise.
-    app = FastAPI(openapi_url=None)
+    # Told to by the environment, FastAPI would send each request's address to a collector.
+    app = FastAPI(
+        openapi_url=None,
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+    )
     app.state.session = session
     for part in (entries, utterances, questions, searching, changes, media, tasks):
         app.include_router(part.router, prefix=f"/{token}/api")
@@ -37,18 +42,11 @@ def build_app(session: Session, token: str, port: int) -> Guard:
     return Guard(app, token, port)
 
 
-def review(
-    work: Path | str,
-    *,
-    port: int = 0,
-    who: str | None = None,
-    ready: Callable[[str], object] = print,
-) -> None:
-    """Serves the page for the project at `work` until Ctrl+C. Raises `InputError`.
-
-    `ready` is given the link, which holds a token that is new at each start. `port` is by default
-    any that is free. `who` is saved with each correction, and is by default the login name.
-    """
+@contextmanager
+def listening(
+    work: Path | str, port: int, who: str | None
+) -> Iterator[tuple[str, uvicorn.Server, socket.socket]]:
+    """The link, a server that has yet to be run, and the socket to run it on."""
     with closing(Session(Path(work), who or user_name())) as session:
         try:
             listener = socket.create_server((_LOOPBACK, port))
@@ -67,6 +65,26 @@ def review(
             proxy_headers=False,
             timeout_graceful_shutdown=2,
         )
-        with listener, suppress(KeyboardInterrupt):
-            ready(f"http://{_LOOPBACK}:{port}/{token}/")
-            uvicorn.Server(config).run([listener])
+        with listener:
+            yield f"http://{_LOOPBACK}:{port}/{token}/", uvicorn.Server(config), listener
+
+
+def review(
+    work: Path | str,
+    *,
+    port: int = 0,
+    who: str | None = None,
+    ready: Callable[[str], object] = print,
+) -> None:
+    """Serves the page for the project at `work` until Ctrl+C. Raises `InputError`.
+
+    `ready` is given the link, which holds a token that is new at each start. `port` is by default
+    any that is free. `who` is saved with each correction, and is by default the login name.
+    """
+    with listening(work, port, who) as (link, server, listener), suppress(KeyboardInterrupt):
+        gc.freeze()  # Searching all of a large project for garbage would delay a clip.
+        try:
+            ready(link)
+            server.run([listener])
+        finally:
+            gc.unfreeze()

@@ -13,6 +13,7 @@ from PIL import Image
 
 from unwritten.corpus import Recording, Span
 from unwritten.errors import InputError
+from unwritten.speech.acoustics import Sound, Voice
 from unwritten.speech.audio import (
     RATE,
     Samples,
@@ -104,8 +105,6 @@ def spectrogram(samples: Samples) -> bytes:
 
 def pitch(samples: Samples) -> list[int]:
     """In Hz, `PITCH_RATE` values a second; 0 where there is no voice."""
-    from unwritten.speech.acoustics import Sound, Voice
-
     voice = Voice()
     with _PRAAT:
         track = (

@@ -20,8 +20,13 @@ EXPORTS = "exports"
 
 
 @router.get("/state")
-def state(session: Current) -> Response:
-    """The page asks every second or so, and so follows other tabs and commands."""
+def state(session: Current, returned: bool = False) -> Response:
+    """The page asks every second or so, and so follows other tabs and commands.
+
+    Someone who has just `returned` to it may have excluded something in the corpus's own files.
+    """
+    if returned:
+        session.follow_corpus()
     view, background = session.view(), session.background
     return as_json(
         {

@@ -1,7 +1,6 @@
 """Utterances and their tiers, as the page shows them."""
 
 from collections import Counter
-from math import inf
 
 from fastapi import APIRouter, Response
 
@@ -17,12 +16,12 @@ router = APIRouter()
 
 _ORDER = (WORDS, "glosses", "aligned-", DRAFTS, "breaks", "units", "translation-", "keywords")
 _BEFORE_CHOSEN = 20
+_WINDOW_SECONDS = 30
 
 
 @router.get("/project")
 def project(session: Current) -> Response:
-    """What every screen needs. A page that is loaded afresh also looks for new exclusions."""
-    session.follow_corpus()
+    """What every screen needs."""
     view = session.view()
     utterances = view.overlay.guesses.utterances.values()
     languages = Counter(tag for utterance in utterances for tag in utterance.translations)
@@ -72,10 +71,14 @@ def utterances(
 
 
 @router.get("/utterance")
-def utterance(session: Current, id: str, start: float = -inf, end: float = inf) -> Response:
+def utterance(
+    session: Current, id: str, start: float | None = None, end: float | None = None
+) -> Response:
     """With the spans between `start` and `end`, since one utterance may last an hour."""
     view = session.view()
     overlay, own = view.overlay, view.utterance(id)
+    start = own.start if start is None else start
+    end = start + _WINDOW_SECONDS if end is None else end
     recording = overlay.guesses.homes.recordings[own.recording or ""]
     names = dict.fromkeys(
         [*view.tiers, *(tier for tier in overlay.edits if id in overlay.edits[tier])]

@@ -60,7 +60,7 @@ export class EntryPane {
       tools,
       this.examples.element,
       more,
-      h("div", "bar", h("h3", {}, "The same word as"), this.other),
+      h("div", "bar", h("h3", {}, "Maybe the same word"), this.other),
       others,
     );
   }

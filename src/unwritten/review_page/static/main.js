@@ -31,6 +31,7 @@ const conflicts = h("small", { className: "badge", title: "Conflicts", hidden: t
 let page;
 let revision = 0;
 let failing = false;
+let returned = true;
 
 /** @type {Binding[]} */
 const everywhere = [
@@ -54,9 +55,9 @@ async function open() {
   await page.refresh();
 }
 
-/** Follows what any tab or command has saved, and how far a task has come. */
-async function keepUp() {
-  const state = await get("state");
+/** Follows what any tab or command has saved. @param {boolean} [returned] from another window */
+async function keepUp(returned = false) {
+  const state = await get("state", { returned: String(returned) });
   Object.assign(conflicts, { hidden: !state.conflicts, textContent: state.conflicts });
   showTask(state.search ?? state.task);
   if (state.revision <= revision) return;
@@ -66,10 +67,11 @@ async function keepUp() {
 
 async function poll() {
   if (!document.hidden) {
-    await keepUp().then(
+    await keepUp(returned).then(
       () => (failing = false),
       (error) => void (failing || report(error), (failing = true)),
     );
+    returned = false;
   }
   setTimeout(poll, POLL_MS);
 }
@@ -112,6 +114,7 @@ addEventListener("unhandledrejection", (event) => {
   if (event.reason instanceof Refusal) event.preventDefault();
   report(event.reason);
 });
+addEventListener("focus", () => (returned = true));
 addEventListener("beforeunload", (event) => {
   if (isSaving() || document.querySelector(".unsaved")) event.preventDefault();
 });
@@ -121,5 +124,5 @@ get("project").then((project) => {
   drawHeader(project);
   addEventListener("hashchange", open);
   events.addEventListener("changed", () => keepUp().catch(() => {}));
-  open().finally(poll);
+  open().finally(() => setTimeout(poll, POLL_MS));
 });

@@ -8,6 +8,7 @@ const TILE = 8;
 const TILES_HELD = 40;
 const PITCH_RATE = 100;
 const [LOWEST_HERTZ, HIGHEST_HERTZ] = [50, 450];
+const TOP_KILOHERTZ = 6;
 const HEIGHTS = { ruler: 20, wave: 76 };
 const COLOURS = { wave: "#2b7c85", pitch: "#1669e0", faint: "#5f6a6e", line: "#dedad0" };
 
@@ -79,6 +80,7 @@ export function drawSignal(canvas, utterance, view, arrived) {
     if (pitch) drawPitch(pen, pitch, (n) => x(start + n / PITCH_RATE), top, height);
   }
   drawRuler(pen, view, x, scale);
+  drawScales(pen, width, top, height);
   canvas.dataset.drawn = String(shown.every((one) => one.picture && one.pitch));
 }
 
@@ -110,30 +112,41 @@ function drawWave(pen, samples, left, scale, width, peak) {
  * @param {number} top @param {number} bottom
  */
 function drawPitch(pen, pitch, x, top, bottom) {
-  /** @param {number} hertz */
-  const y = (hertz) =>
-    bottom -
-    ((bottom - top) * Math.log(hertz / LOWEST_HERTZ)) / Math.log(HIGHEST_HERTZ / LOWEST_HERTZ);
   const line = new Path2D();
   pitch.forEach((hertz, n) => {
     if (!hertz || hertz > HIGHEST_HERTZ) return;
     // A leap is a tracking error or a new syllable, and no glide.
     const joined = Math.abs(Math.log(hertz / pitch[n - 1])) < 0.2;
-    line[joined ? "lineTo" : "moveTo"](x(n), y(hertz));
+    line[joined ? "lineTo" : "moveTo"](x(n), pitchHeight(hertz, top, bottom));
   });
   Object.assign(pen, { lineCap: "round", lineJoin: "round", strokeStyle: "#fff", lineWidth: 4.5 });
   pen.stroke(line);
   Object.assign(pen, { strokeStyle: COLOURS.pitch, lineWidth: 2 }).stroke(line);
+}
+
+/** @param {number} hertz @param {number} top @param {number} bottom */
+const pitchHeight = (hertz, top, bottom) =>
+  bottom -
+  ((bottom - top) * Math.log(hertz / LOWEST_HERTZ)) / Math.log(HIGHEST_HERTZ / LOWEST_HERTZ);
+
+/**
+ * The spectrogram's on the left, and the pitch's on the right.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {number} width @param {number} top @param {number} bottom
+ */
+function drawScales(pen, width, top, bottom) {
+  /** @type {(label: string, x: number, y: number) => void} */
+  const write = (label, x, y) => (pen.strokeText(label, x, y + 3), pen.fillText(label, x, y + 3));
   Object.assign(pen, {
-    fillStyle: COLOURS.pitch,
+    fillStyle: COLOURS.faint,
     font: "10px system-ui",
     lineWidth: 3,
     strokeStyle: "#fff",
   });
-  for (const hertz of [100, 200, 300]) {
-    pen.strokeText(`${hertz} Hz`, 4, y(hertz) + 3);
-    pen.fillText(`${hertz} Hz`, 4, y(hertz) + 3);
-  }
+  for (const k of [1, 3, 5]) write(`${k} kHz`, 4, bottom - ((bottom - top) * k) / TOP_KILOHERTZ);
+  Object.assign(pen, { fillStyle: COLOURS.pitch, textAlign: "right" });
+  for (const hertz of [100, 200, 300])
+    write(`${hertz} Hz`, width - 4, pitchHeight(hertz, top, bottom));
 }
 
 /**

@@ -63,9 +63,20 @@ export class Timeline {
     const reach = seconds + AHEAD;
     if (!(await this.fetch(at ? { start: at.start - reach, end: at.start + 2 * reach } : null)))
       return;
-    seconds = Math.max(seconds, at ? Math.min(at.end - at.start + 2 * MARGIN, AT_FIRST) : 0);
-    const start = at ? Math.min(at.start - MARGIN, (at.start + at.end - seconds) / 2) : 0;
-    this.look(start, seconds);
+    // Of a recording with long silences at its ends, the speech is what is wanted.
+    const spans = this.utterance?.tiers.flatMap((tier) => tier.spans) ?? [];
+    const first = spans.reduce((time, span) => Math.min(time, span.start), spans[0]?.start ?? 0);
+    const last = spans.reduce((time, span) => Math.max(time, span.end), spans[0]?.end ?? Infinity);
+    const wanted = at ?? { start: first, end: last };
+    seconds = Math.max(
+      Math.min(seconds, last - first + 4 * MARGIN),
+      at ? 1 : 0,
+      Math.min(wanted.end - wanted.start + 4 * MARGIN, AT_FIRST),
+    );
+    const centred = (wanted.start + wanted.end - seconds) / 2;
+    const [low, high] = [Math.min(first, wanted.start), Math.max(last, wanted.end)];
+    const start = clamp(centred, low - 2 * MARGIN, high + 2 * MARGIN - seconds);
+    this.look(Math.min(start, wanted.start - MARGIN), seconds);
     this.fetchMissing();
     requestAnimationFrame(() => this.follow());
   }

@@ -59,6 +59,7 @@ export function utterances(given) {
         {},
         one.touched && icon("yes"),
         one.speaker && text("", one.speaker),
+        one.speaker && " ·",
         ` ${clock(one.seconds, 1)}${one.seconds < 60 ? " s" : ""}`,
       ),
     );
