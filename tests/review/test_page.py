@@ -130,6 +130,8 @@ def test_boundaries_and_texts_are_corrected_with_the_mouse(work, serve, visit):
     )
     page.mouse.click(*point(page, "words", 0.8))
     heard(page, 400)
+    drag(page, point(page, None, 1.0), point(page, None, 0.9))
+    expect(page.locator(".times")).to_contain_text("0.60–0.90")
     drag(page, point(page, None, 0.3), point(page, None, 0.5))
     expect(page.locator(".times")).to_contain_text("0.30–0.50")
     with saving(page):

@@ -23,7 +23,7 @@ from unwritten.corpus.corrections import (
 )
 from unwritten.errors import InputError
 from unwritten.formats.annotations import annotation_format, read_documents
-from unwritten.formats.document import MACHINE_PREFIX, DocumentTier
+from unwritten.formats.document import MACHINE_PREFIX, Document, DocumentTier
 from unwritten.formats.exported import Written, WrittenUtterance, edits, key
 from unwritten.formats.writing import eaf, textgrid
 from unwritten.formats.writing.share import touches
@@ -132,7 +132,7 @@ def _read(
         if tier.name not in edited:
             continue
         if homes and homes[0][1].tiers[tier.name].kind != UTTERANCES:
-            found += _tier_edits(tier, homes, path, problems)
+            found += _tier_edits(tier, homes, document, problems)
             taken.append(edited[tier.name])
         elif homes or is_machine(tier.name):
             cause = "utterances come from the corpus" if homes else "the export had no such tier"
@@ -141,8 +141,10 @@ def _read(
 
 
 def _tier_edits(
-    tier: DocumentTier, homes: Sequence[Exported], path: Path, problems: list[Problem]
+    tier: DocumentTier, homes: Sequence[Exported], document: Document, problems: list[Problem]
 ) -> Iterator[Correction]:
+    # An annotation with no text is a pause in Praat, and in ELAN one that has yet to be named.
+    nameless = UNKNOWN if document.format == "eaf" else ""
     spans = [
         Span(a.start, a.end, " ".join(a.text.split()))
         for a in tier.annotations
@@ -167,7 +169,7 @@ def _tier_edits(
             f"not imported: {len(astray)} annotations lie in no utterance or in excluded speech, "
             f"the first at {astray[0].start:g} s"
         )
-        problems.append(Problem(str(path), message, f"tier {tier.name!r}"))
+        problems.append(Problem(str(document.path), message, f"tier {tier.name!r}"))
     for number, (place, one) in enumerate(homes):
         written = one.tiers[tier.name]
         gone = [span for span in written.spans if key(span) not in now]
@@ -176,7 +178,8 @@ def _tier_edits(
             if text_digest(typed) not in ([s.digest for s in gone] or [text_digest("")]):
                 yield Correction(place, Text(text[1] and (text[2] or "und"), typed, 0))
             continue
-        shifted = _shifted(gone, one.offset), _shifted(new[number], one.offset)
+        named = [span._replace(label=span.label or nameless) for span in new[number]]
+        shifted = _shifted(gone, one.offset), _shifted(named, one.offset)
         for span, change in edits(written.kind.removeprefix(MACHINE_PREFIX), *shifted):
             yield Correction(replace(place, start=span.start, end=span.end), change)
 

@@ -52,7 +52,7 @@ class Database:
     """Opens the file, and migrates it if it is of an older version."""
 
     def __init__(self, folder: Path | str, *, create: bool = False) -> None:
-        self.folder = Path(folder)
+        self.folder, self._transactions = Path(folder), 0
         path = self.folder / DATABASE
         if create:
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -128,6 +128,8 @@ class Database:
                 f"{self.folder / DATABASE} could not be saved ({error}), and is as it was before. "
                 f"{mend}, and try again."
             ) from error
+        finally:
+            self._transactions += 1
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -142,6 +144,10 @@ class Database:
     def saves_seen(self) -> int:
         """Changes whenever another connection has saved anything."""
         return int(self._db.execute("PRAGMA data_version").fetchone()[0])
+
+    def _moment(self) -> tuple[int, int, int]:
+        """Changes whenever anything may have: through this connection or another, or undone."""
+        return self.saves_seen(), self._db.total_changes, self._transactions
 
     def fact(self, name: str, kind: type[T]) -> T | None:
         """A small named value that belongs to the project as a whole."""

@@ -173,7 +173,7 @@ class Overlay:
         """One utterance on one tier, given the machine's spans for it."""
         if tier == WORDS:
             return self.words(utterance)
-        if tier == GLOSSES:
+        if tier == GLOSSES and self._reworded(utterance):
             machine = list(self._glosses(utterance, machine))
         corrections = self.edits.get(tier, {}).get(utterance, [])
         if tier == DRAFTS and (typed := self.texts.get(utterance, {}).get(None)):
@@ -186,6 +186,10 @@ class Overlay:
         ids = self.guesses.utterances if name == GLOSSES else [*machine, *self.edits.get(name, {})]
         corrected = ((id_, self.pieces(name, id_, machine.get(id_, ()))) for id_ in ids)
         return {id_: [piece.span for piece in pieces] for id_, pieces in corrected if pieces}
+
+    def _reworded(self, utterance: str) -> bool:
+        guessed = self.guesses.words.get(utterance, ())
+        return utterance in self._edited_words or any(span.label in self.names for span in guessed)
 
     def _glosses(self, utterance: str, machine: Sequence[Span]) -> Iterator[Span]:
         """A gloss goes where its word goes, and a typed one replaces it."""

@@ -50,6 +50,8 @@ class Project(Database):
     stored apart, and is what `utterances`, `machine_tier` and `machine_lexicon` give.
     """
 
+    _overlaid: tuple[object, Overlay | None] = None, None
+
     @property
     def log(self) -> Log:
         return Log(self._db, self.transaction)
@@ -66,8 +68,11 @@ class Project(Database):
     def overlay(self) -> Overlay | None:
         """The corrections, placed on today's results. None if there are none."""
         with self.reading():
-            corrections = self.log.corrections()
-            return Overlay(self.guesses(), corrections) if corrections else None
+            if (moment := self._moment()) != self._overlaid[0]:
+                corrections = self.log.corrections()
+                overlay = Overlay(self.guesses(), corrections) if corrections else None
+                self._overlaid = moment, overlay
+            return self._overlaid[1]
 
     def results_state(self) -> tuple[int, ...]:
         """Changes with what the machine has made, and not with corrections."""
@@ -162,7 +167,7 @@ class Project(Database):
     def tier(self, name: str, label: str | None = None) -> dict[str, list[Span]]:
         """A tier's spans by utterance, or those with `label`; empty if there is no such tier."""
         with self.reading():
-            if (overlay := self.overlay()) is None or name not in self.tier_names():
+            if name not in self.tier_names() or (overlay := self.overlay()) is None:
                 return self.machine_tier(name, label)
             tier = overlay.tier(name, self.machine_tier(name))
         wanted = ((id_, [s for s in tier[id_] if label in (None, s.label)]) for id_ in tier)

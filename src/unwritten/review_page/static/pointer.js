@@ -28,7 +28,20 @@ export function listenToPointer(timeline, editor) {
     const [edge] = edges
       .filter((one) => Math.abs(one - time) <= grip)
       .sort((a, b) => Math.abs(a - time) - Math.abs(b - time));
-    return { tier, time, span, edges, edge: /** @type {number | undefined} */ (edge) };
+    const { chosen } = timeline;
+    const sides = /** @type {("start" | "end")[]} */ (
+      chosen && chosen.end > chosen.start ? ["start", "end"] : []
+    );
+    const side = sides.find((one) => Math.abs((chosen?.[one] ?? 0) - time) <= grip);
+    return {
+      tier,
+      time,
+      span,
+      edges,
+      chosen,
+      side,
+      edge: /** @type {number | undefined} */ (edge),
+    };
   }
 
   /** @type {(ReturnType<typeof under> & {x: number, dragged: boolean}) | null} */
@@ -41,11 +54,22 @@ export function listenToPointer(timeline, editor) {
   };
 
   stage.onpointermove = (event) => {
-    if (!held) return void stage.classList.toggle("gripping", under(event).edge !== undefined);
+    if (!held) {
+      const { edge, side } = under(event);
+      return void stage.classList.toggle("gripping", edge !== undefined || !!side);
+    }
     held.dragged ||= Math.abs(event.clientX - held.x) > SLIP;
     if (!held.dragged) return;
-    const { tier, edge, edges } = held;
+    const { tier, edge, edges, chosen, side } = held;
     let time = timeline.timeAt(event);
+    if (edge === undefined && chosen && side) {
+      const stays = side === "start" ? chosen.end : chosen.start;
+      return timeline.choose({
+        ...chosen,
+        start: Math.min(time, stays),
+        end: Math.max(time, stays),
+      });
+    }
     if (edge === undefined) {
       return timeline.choose({
         start: Math.min(time, held.time),
@@ -67,10 +91,17 @@ export function listenToPointer(timeline, editor) {
 
   stage.onpointerup = () => {
     if (!held) return;
-    const { tier, time, span, edge, dragged } = held;
+    const { tier, time, span, edge, dragged, chosen, side } = held;
     held = null;
     if (tier && edge !== undefined) {
-      if (dragged) return editor.putBoundary(tier.name, editor.at.start, edge);
+      if (dragged) {
+        const moved = editor.at.start;
+        editor.putBoundary(tier.name, moved, edge);
+        // The chosen span stays chosen while its edges are being put right.
+        if (chosen?.tier !== tier.name || !side) return;
+        timeline.choose({ ...chosen, [side]: moved });
+        return editor.listen();
+      }
       return timeline.choose({
         start: edge,
         end: edge,

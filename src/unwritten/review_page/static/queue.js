@@ -7,6 +7,8 @@ import { Editor } from "./editor.js";
 
 const BATCH = 30;
 const SECONDS_SHOWN = 2.6;
+/** Anything shorter is first played with what is around it. */
+const AUDIBLE = 0.12;
 const ASKED = {
   word: "Is this one whole word?",
   alignment: "Is this word in the right place?",
@@ -108,7 +110,7 @@ export function queue(given) {
     if (question.kind === "draft")
       editor.transcribed = () => void (now?.editor === editor && goOn(true));
     if (waiting[0]) load(waiting[0].at);
-    editor.listen();
+    editor.listen(at.end - at.start < AUDIBLE);
   }
 
   /** @param {boolean} yes */
@@ -118,7 +120,14 @@ export function queue(given) {
     if (question.kind === "draft") return editor.transcription.submit();
     moving = true;
     try {
-      const { corrections } = question;
+      const { corrections, tier, at } = question;
+      const { chosen } = editor.timeline;
+      // A stretch that was drawn afresh on the sound is still the answer about this word.
+      if (chosen && !chosen.tier)
+        Object.assign(chosen, {
+          tier,
+          span: editor.timeline.spanAt(tier, (at.start + at.end) / 2),
+        });
       if (!(await (corrections ? save({ do: "settle", corrections, keep: yes }) : editor.mark())))
         return;
     } finally {

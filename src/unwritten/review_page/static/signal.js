@@ -12,7 +12,14 @@ const TOP_KILOHERTZ = 6;
 const HEIGHTS = { ruler: 20, wave: 76 };
 const COLOURS = { wave: "#2b7c85", pitch: "#1669e0", faint: "#5f6a6e", line: "#dedad0" };
 
-/** @typedef {{samples?: Float32Array, peak?: number, picture?: ImageBitmap, pitch?: number[]}} Tile */
+/**
+ * @typedef {object} Tile
+ * @property {Float32Array} [samples]
+ * @property {number} [peak]
+ * @property {ImageBitmap} [picture]
+ * @property {number[]} [pitch]
+ * @property {() => void} [arrived]
+ */
 
 /** @type {Map<string, Tile>} */
 const tiles = new Map();
@@ -25,9 +32,12 @@ const tiles = new Map();
 function tile(utterance, number, arrived) {
   const key = `${utterance.recording} ${utterance.duration} ${number}`;
   const held = tiles.get(key);
+  if (held && arrived) held.arrived = arrived;
   if (held || !arrived) return held ?? {};
   /** @type {Tile} */
-  const made = {};
+  const made = { arrived };
+  // By then, another timeline may be the one that waits for it.
+  const announce = () => made.arrived?.();
   tiles.set(key, made);
   if (tiles.size > TILES_HELD) tiles.delete([...tiles.keys()][0]);
   const at = { utterance: utterance.id, start: number * TILE, end: (number + 1) * TILE };
@@ -35,12 +45,12 @@ function tile(utterance, number, arrived) {
     .then((buffer) => {
       made.samples = buffer.getChannelData(0);
       made.peak = made.samples.reduce((most, one) => Math.max(most, Math.abs(one)), 0);
-      arrived();
+      announce();
       return Promise.all([
         request(`spectrogram?${query(at)}`)
           .then(async (response) => (made.picture = await createImageBitmap(await response.blob())))
-          .then(arrived),
-        get("pitch", at).then((pitch) => ((made.pitch = pitch), arrived())),
+          .then(announce),
+        get("pitch", at).then((pitch) => ((made.pitch = pitch), announce())),
       ]);
     })
     .catch((error) => {
