@@ -2,11 +2,14 @@
 
 import shutil
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 
 import parselmouth
 import pytest
 from builders import build_project
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from lxml import etree
 from parselmouth.praat import call
 from pycldf import Dataset
@@ -14,10 +17,13 @@ from pycldf import Dataset
 from unwritten import InputError, export, import_edits
 from unwritten.cli import main
 from unwritten.corpus import Example, Span
-from unwritten.corpus.corrections import Edge
+from unwritten.corpus.corrections import Edge, Place, text_digest
+from unwritten.formats.exported import Written
 from unwritten.jobs.corrected import taught_by_corrections
 from unwritten.jobs.correcting import correcting
+from unwritten.jobs.differences import differences
 from unwritten.project import Project
+from unwritten.project.retiming import replay
 
 
 def spans(work, tier="words", utterance="m1"):
@@ -199,6 +205,27 @@ def test_a_file_that_is_no_export_of_the_project_stops_all(work, corpus, grid, t
     assert changes(work) == []
     with pytest.raises(InputError, match="matches no export"):
         import_edits(build_project(corpus, tmp_path / "other"), grid)
+
+
+_CUTS = st.sets(st.integers(1, 19), max_size=8).map(lambda cuts: [0, *sorted(cuts), 20])
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(_CUTS, _CUTS, st.lists(st.sampled_from("abc-"), min_size=18, max_size=18))
+def test_the_edits_found_give_the_edited_times_back(old_cuts, new_cuts, labels):
+    old, new = (
+        [
+            Span(a / 10, b / 10, label)
+            for (a, b), label in zip(pairwise(cuts), own, strict=False)
+            if label != "-"
+        ]
+        for cuts, own in ((old_cuts, labels[:9]), (new_cuts, labels[9:]))
+    )
+    gone = [Written(*span[:2], text_digest(span.label)) for span in old if span not in new]
+    same = [Written(*span[:2], text_digest(span.label)) for span in old if span in new]
+    place = Place("", None, "", "", (0, 2), None, 0, 2)
+    corrections = differences(place, "units", gone, [s for s in new if s not in old], same)
+    assert [piece[:2] for piece in replay("units", old, corrections)] == [span[:2] for span in new]
 
 
 def test_dictionaries_hold_what_was_accepted_and_guesses_on_request(work, tmp_path):

@@ -307,6 +307,7 @@ def test_confirmed_hits_join_an_entry_and_sharpen_the_search(discovered, serve, 
     after = search(discovered, clip=[clip])
     assert (after.entry, [hit.score for hit in after.hits[:2]]) == ("n1", [1, 1])
     assert [hit.score for hit in after.hits[2:5]] != [hit.score for hit in before[3:6]]
+    assert search(discovered, entry="n1", top=2).hits == after.hits[:2]
     dismissed = Span(*before[2][2:4])
     assert all(
         2 * dismissed.overlap(Span(*hit[2:4])) <= dismissed.duration

@@ -2,6 +2,7 @@
 
 import getpass
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -28,9 +29,10 @@ from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.guesses import Guesses
 from unwritten.project.homes import Conflict, extent
-from unwritten.project.overlay import Overlay, own_text
+from unwritten.project.overlay import Overlay
+from unwritten.project.placement import own_text
 
-_ANCHORS = 5
+_ANCHORS, _LEAST_TIES = 5, 3
 _ENTRY_ID = re.compile(ENTRY_ID)
 _OVERHANG_SECONDS = 0.5
 _LAST_NEW_ENTRY = "last new entry"
@@ -167,7 +169,9 @@ class Draft:
 
     def _follow(self, entry: str) -> None:
         """Ties the entry to its clusters, so that what was said of it holds after a rerun."""
-        if entry not in self._followed and self.overlay.clusters_of(entry):
+        ties = Counter(witness.now for witness in self.overlay.witnesses if witness.then)
+        loose = (ties[cluster] < _LEAST_TIES for cluster in self.overlay.clusters_of(entry))
+        if entry not in self._followed and any(loose):
             self._followed.add(entry)
             self.decide(entry, "", "")
 

@@ -24,15 +24,16 @@ from unwritten.corpus.corrections import (
 from unwritten.errors import InputError
 from unwritten.formats.annotations import annotation_format, read_documents
 from unwritten.formats.document import MACHINE_PREFIX, Document, DocumentTier
-from unwritten.formats.exported import Written, WrittenUtterance, edits, key
+from unwritten.formats.exported import Written, WrittenUtterance, key
 from unwritten.formats.writing import eaf, textgrid
 from unwritten.formats.writing.share import touches
 from unwritten.formats.writing.sheets import TYPED, UTTERANCES
 from unwritten.formats.writing.stamp import IMPORTED, STAMP, is_machine
 from unwritten.jobs.correcting import Draft, correcting, user_name
+from unwritten.jobs.differences import differences
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
-from unwritten.project.overlay import own_text
+from unwritten.project.placement import own_text
 
 _FORMATS: dict[str | None, ModuleType] = {"eaf": eaf, "textgrid": textgrid}
 _TEXT = re.compile(rf"(?:{MACHINE_PREFIX}{TYPED})?(?:transcription|(translation)(?:_(.+))?)")
@@ -123,8 +124,8 @@ def _read(
     if not edited:
         return [], []
     (document,) = read_documents(path)
-    if unreadable := [p for p in document.problems if "accented letters" in p.message]:
-        raise InputError(str(unreadable[0]))
+    if document.format == "textgrid" and document.problems:
+        raise InputError(str(document.problems[0]))  # Every misread letter would pass for an edit.
     problems += document.problems
     found, taken = list[Correction](), []
     for tier in document.tiers:
@@ -179,9 +180,15 @@ def _tier_edits(
                 yield Correction(place, Text(text[1] and (text[2] or "und"), typed, 0))
             continue
         named = [span._replace(label=span.label or nameless) for span in new[number]]
-        shifted = _shifted(gone, one.offset), _shifted(named, one.offset)
-        for span, change in edits(written.kind.removeprefix(MACHINE_PREFIX), *shifted):
-            yield Correction(replace(place, start=span.start, end=span.end), change)
+        if gone or any(span.label for span in named):
+            same = [span for span in written.spans if key(span) in now]
+            yield from differences(
+                place,
+                written.kind.removeprefix(MACHINE_PREFIX),
+                _shifted(gone, one.offset),
+                _shifted(named, one.offset),
+                _shifted(same, one.offset),
+            )
 
 
 def _shifted(spans: Sequence[_Timed], offset: float) -> list[_Timed]:

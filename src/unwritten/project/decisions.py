@@ -90,10 +90,11 @@ def cluster_names(
         groups[witness.entry, witness.then].append(witness)
     claims = [claim for group in groups.values() if (claim := _claim(group))]
     names = {cluster: entry for _, cluster, entry in sorted(claims) if cluster in clusters}
-    # A cluster may have inherited the id of an entry whose examples have gone elsewhere.
+    tied = {entry for entry, then in groups if then}
     for cluster in sorted(id_ for id_ in decided if id_ in clusters and id_ not in names):
         name = cluster
-        while name in decided or name in clusters:
+        # It may have inherited the id of an entry whose examples have gone elsewhere.
+        while cluster in tied and (name in decided or name in clusters):
             name += "b"
         names[cluster] = name
     return names

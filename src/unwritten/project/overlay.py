@@ -1,26 +1,20 @@
 """The machine's results with people's corrections laid over them."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from unwritten.corpus import Entry, Example, Gloss, Span, Tier, Utterance
+from unwritten.corpus import Entry, Example, Gloss, Span, Tier
 from unwritten.corpus.corrections import (
     UNKNOWN,
     WORDS,
-    Correction,
-    Decided,
     NotSaid,
     Said,
-    Text,
-    text_digest,
-    tier_of,
 )
-from unwritten.project.decisions import Decision, Decisions, Witness, cluster_names
-from unwritten.project.guesses import Guesses
-from unwritten.project.homes import Conflict, in_force
+from unwritten.project.decisions import Decision, Witness, cluster_names
+from unwritten.project.placement import Placement
 from unwritten.project.retiming import Piece, replay, respelled, same_token
 
 GLOSSES, DRAFTS = "glosses", "transcription"
@@ -40,76 +34,16 @@ class Token(NamedTuple):
         return isinstance(self.piece.vouched, Said)
 
 
-def own_text(utterance: Utterance, language: str | None) -> str:
-    return (utterance.translations.get(language) if language else utterance.transcription) or ""
-
-
-class Overlay:
-    def __init__(self, guesses: Guesses, corrections: Sequence[Correction]) -> None:
-        self.guesses, self.corrections = guesses, list(in_force(corrections))
-        self.decisions = Decisions(self.corrections)
-        self.conflicts: list[Conflict] = []
-        self.edits: dict[str, dict[str, list[Correction]]] = defaultdict(dict)
-        """By tier and utterance."""
-        self.texts: dict[str, dict[str | None, Correction]] = defaultdict(dict)
-        """By utterance and language."""
-        self._anchors: list[tuple[Decided, str | None, Span]] = []
-        for correction in self.corrections:
-            self._place(correction)
-        for id_, texts in self.texts.items():
-            utterance = guesses.utterances[id_]
-            for language, correction in texts.items():
-                text = correction.change
-                assert isinstance(text, Text)
-                own = text_digest(own_text(utterance, language))
-                if own not in (text.was, text_digest(text.text)):
-                    self.conflicts.append(Conflict(correction, utterance, "new text"))
-
-    def _place(self, correction: Correction) -> None:
-        place, change, _ = correction
-        home = self.guesses.homes.find(place)
-        if isinstance(change, Decided):
-            heard = home and home.conflict != "new sound"
-            self._anchors.append(
-                (change, home.utterance.id if home and heard else None, place.span)
-            )
-        elif home:
-            if home.conflict:
-                self.conflicts.append(Conflict(correction, home.utterance, home.conflict))
-            if isinstance(change, Text) and not home.conflict:
-                self.texts[home.utterance.id][change.language] = correction
-            elif home.fits and (tier := tier_of(change)):
-                self.edits[tier].setdefault(home.utterance.id, []).append(correction)
-
-    def touched(self) -> set[str]:
-        """The utterances in which a person has corrected or confirmed anything."""
-        recut = (conflict.utterance.id for conflict in self.conflicts)
-        return {*self.texts, *recut, *(id_ for tier in self.edits.values() for id_ in tier)}
-
-    def typed(self, utterance: str) -> dict[str | None, str]:
-        """By language, or None for the transcription."""
-        changes = (correction.change for correction in self.texts.get(utterance, {}).values())
-        return {change.language: change.text for change in changes if isinstance(change, Text)}
-
-    def utterance(self, id_: str) -> Utterance:
-        utterance = self.guesses.utterances[id_]
-        if not (typed := self.typed(id_)):
-            return utterance
-        translations = {**utterance.translations, **{tag: typed[tag] for tag in typed if tag}}
-        return replace(
-            utterance,
-            transcription=typed.get(None, utterance.transcription) or None,
-            translations={tag: text for tag, text in translations.items() if text},
-        )
-
-    def utterances(self) -> tuple[Utterance, ...]:
-        return tuple(map(self.utterance, self.guesses.utterances))
+class Overlay(Placement):
+    """Tiers and the lexicon. Each part is worked out when it is first asked for."""
 
     @cached_property
     def _edited_words(self) -> dict[str, list[Piece]]:
         """Where nobody has vouched for it, a word still has the machine's label."""
 
         def settled(piece: Piece) -> Piece:
+            if not (piece.denied or piece.vouched):
+                return piece
             denied = tuple(map(self.decisions.resolve, piece.denied))
             if not isinstance(piece.vouched, Said):
                 return piece._replace(denied=denied) if denied else piece
@@ -118,7 +52,7 @@ class Overlay:
             return piece._replace(label=entry, denied=denied)
 
         return {
-            id_: list(map(settled, replay(WORDS, self.guesses.words.get(id_, ()), corrections)))
+            id_: list(map(settled, self.guesses.replayed(id_, corrections)))
             for id_, corrections in self.edits.get(WORDS, {}).items()
         }
 
@@ -145,11 +79,15 @@ class Overlay:
                 yield Witness(owner, cluster, self.guesses.cluster_at(utterance, span), False)
 
     @cached_property
+    def witnesses(self) -> list[Witness]:
+        return list(self._witnesses())
+
+    @cached_property
     def owners(self) -> dict[str, str]:
         """As `names`, before any merge."""
         decided = {*self.decisions.by_entry, *self.decisions.merged}
         decided |= {anchor.owner for anchor, *_ in self._anchors}
-        return cluster_names(self._witnesses(), decided, self.guesses.clusters) if decided else {}
+        return cluster_names(self.witnesses, decided, self.guesses.clusters) if decided else {}
 
     @cached_property
     def names(self) -> dict[str, str]:
@@ -256,45 +194,67 @@ class Overlay:
         }
         return [example for example, denied in latest.items() if denied]
 
+    @cached_property
+    def _replaced(self) -> Counter[str]:
+        """How many of each cluster's words lie in utterances that have been corrected."""
+        words = self.guesses.words
+        return Counter(span.label for id_ in self._edited_words for span in words.get(id_, ()))
+
     def entry(self, id_: str) -> Entry | None:
         """None for a word that does not recur and that nobody has said anything of."""
-        tokens, decision = self.tokens(id_), self.decisions.by_entry.get(id_, Decision())
-        confirmed = sum(token.confirmed for token in tokens)
-        guessed = list(filter(None, map(self.guesses.lexicon.get, self.clusters_of(id_))))
-        if id_ == UNKNOWN or not (decision or confirmed or (guessed and tokens)):
+        guesses, clusters = self.guesses, self.clusters_of(id_)
+        edited, decision = self._edited_tokens.get(id_, ()), self.decisions.by_entry.get(id_)
+        count = len(edited) + sum(len(guesses.clusters[c]) - self._replaced[c] for c in clusters)
+        confirmed = [token.example for token in edited if token.confirmed]
+        guessed = list(filter(None, map(guesses.lexicon.get, clusters)))
+        if id_ == UNKNOWN or not (decision or confirmed or (guessed and count)):
             return None
-        examples: Iterable[Example] = (t.example for t in tokens[: max(confirmed, _EXAMPLES_KEPT)])
-        if not tokens:  # Its words have all been cut otherwise, and it keeps those that were heard.
-            examples = dict.fromkeys(
-                Example(utterance, span.start, span.end)
-                for decided, utterance, span in self._anchors
-                if utterance and self.decisions.resolve(decided.entry) == id_
-            )
-        speakers = {self.guesses.utterances[token.utterance].speaker for token in tokens}
+        decision, heard = decision or Decision(), {token.example for token in edited}
+        clearest = (
+            example
+            for entry in guessed
+            for example in entry.examples
+            if example.utterance not in self._edited_words or example in heard
+        )
+        examples = list(dict.fromkeys([*confirmed, *clearest])) or self._other_examples(id_)
+        speakers = {guesses.utterances[token.utterance].speaker for token in edited}
+        speakers = speakers.union(*(guesses.speakers[cluster] for cluster in clusters))
         return replace(
             guessed[0] if guessed else Entry(id_, "", 0, 0, 1.0),
             id=id_,
-            count=len(tokens),
+            count=count,
             speakers=len(speakers - {None}),
-            examples=tuple(examples),
+            examples=tuple(examples[: max(len(confirmed), _EXAMPLES_KEPT)]),
             glosses=_glosses(decision.glosses, guessed),
             typed_spelling=decision.spelling,
             status=decision.status,
-            confirmed=confirmed,
+            confirmed=len(confirmed),
         )
+
+    def _other_examples(self, entry: str) -> list[Example]:
+        """An entry whose words have all been cut otherwise keeps those that it was decided on."""
+        anchors = (
+            Example(utterance, span.start, span.end)
+            for decided, utterance, span in self._anchors
+            if utterance and self.decisions.resolve(decided.entry) == entry
+        )
+        return [token.example for token in self.tokens(entry)] or list(dict.fromkeys(anchors))
 
     @cached_property
     def lexicon(self) -> dict[str, Entry]:
         """By id, the most confident first, rejected entries too."""
-        edited = (span for id_ in self._edited_words for span in self.guesses.words.get(id_, ()))
         changed = {*self.decisions.by_entry, *self.names, *self.names.values()}
-        changed |= {span.label for span in edited}
+        for id_, pieces in self._edited_words.items():
+            before = {span[:3] for span in self.guesses.words.get(id_, ())}
+            changed.update(label for *_, label in before ^ {piece[:3] for piece in pieces})
         entries = [entry for id_, entry in self.guesses.lexicon.items() if id_ not in changed]
         entries += filter(None, map(self.entry, sorted(changed)))
         return {entry.id: entry for entry in sorted(entries, key=lambda entry: -entry.confidence)}
 
 
 def _glosses(typed: Mapping[str, str], guessed: Sequence[Entry]) -> tuple[Gloss, ...]:
+    if not typed and len(guessed) == 1:
+        return guessed[0].glosses
     glosses = {(tag, text): Gloss(tag, text, 1.0, typed=True) for tag, text in typed.items()}
     for entry in guessed:
         for gloss in entry.glosses:

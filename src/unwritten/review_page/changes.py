@@ -13,7 +13,7 @@ from unwritten.jobs.correcting import Draft
 from unwritten.project import Project
 from unwritten.project.decisions import Decision
 from unwritten.project.log import Action
-from unwritten.project.overlay import own_text
+from unwritten.project.placement import own_text
 from unwritten.review_page.entries import Count
 from unwritten.review_page.session import Body, Current, Data, View, as_json, decoded
 

@@ -88,7 +88,7 @@ def _drafts(session: Session, view: View) -> Iterator[Data]:
     tier = session.machine_tier(DRAFTS)
     sureness = {id_: fmean(span.confidence or 0 for span in tier[id_]) for id_ in tier}
     for id_ in sorted(sureness, key=sureness.__getitem__):
-        if None not in view.overlay.typed(id_):
+        if not (None in view.overlay.typed(id_) or view.utterance(id_).transcription):
             yield {
                 "kind": "draft",
                 "tier": DRAFTS,

@@ -128,7 +128,7 @@ def _position(tier: str) -> int:
 
 def _span(view: View, tier: str, piece: Piece) -> Data:
     shown = ""
-    if tier == WORDS and (entry := view.overlay.lexicon.get(piece.label)):
+    if tier == WORDS and (entry := view.overlay.entry(piece.label)):
         shown = entry.written or view.ipa(entry.form)
     elif tier == "units":
         shown = view.ipa(piece.label)
