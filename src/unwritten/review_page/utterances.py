@@ -127,9 +127,9 @@ def _position(tier: str) -> int:
 
 
 def _span(view: View, tier: str, piece: Piece) -> Data:
-    shown = ""
+    shown = typed = ""
     if tier == WORDS and (entry := view.overlay.entry(piece.label)):
-        shown = entry.written or view.ipa(entry.form)
+        shown, typed = entry.written or view.ipa(entry.form), entry.typed_spelling
     elif tier == "units":
         shown = view.ipa(piece.label)
     return {
@@ -137,6 +137,7 @@ def _span(view: View, tier: str, piece: Piece) -> Data:
         "end": piece.end,
         "label": piece.label,
         "shown": shown or piece.label,
+        "guessed": shown != typed,
         "confidence": piece.confidence,
         "vouched": piece.vouched is not None,
         "confirmed": isinstance(piece.vouched, Said),

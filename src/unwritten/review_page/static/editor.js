@@ -179,8 +179,15 @@ export class Editor {
     return this.listen(tier.points);
   }
 
+  /** Hits for a word of an entry join that entry, and those for any other stretch a new one. */
   search() {
-    location.hash = address("search", { ...this.at });
+    const { at } = this;
+    const { tier, span } = this.timeline.chosen ?? {};
+    const whole = tier === WORDS && span?.start === at.start && span.end === at.end;
+    location.hash = address("search", {
+      ...at,
+      ...(whole && span.label !== "?" && { entry: span.label }),
+    });
   }
 
   draw() {

@@ -41,7 +41,9 @@ export class Timeline {
     this.stage.addEventListener("wheel", (event) => this.wheel(event), { passive: false });
     // While the view races along, nothing is fetched for what only flies past.
     this.settle = soon(() => this.fetchMissing(), 60);
-    new ResizeObserver(() => this.fetchMissing()).observe(this.canvas);
+    new ResizeObserver(() => this.seconds && this.look(this.view.start, this.seconds)).observe(
+      this.canvas,
+    );
   }
 
   get seconds() {
@@ -119,7 +121,11 @@ export class Timeline {
       .filter((span) => span.end >= start && span.start <= end)
       .map((span) => {
         const state = span.vouched ? "vouched" : (span.confidence ?? 1) < 0.3 ? "doubtful" : "";
-        const box = h("div", `span ${state} ${tier.points ? "point" : ""}`, text("", span.shown));
+        const box = h(
+          "div",
+          `span ${state} ${tier.points ? "point" : ""}`,
+          text(span.guessed ? "guess" : "", span.shown),
+        );
         const sureness = span.vouched ? "checked" : span.confidence?.toFixed(2);
         box.title = [...new Set([span.shown, span.label, sureness])].filter(Boolean).join(" · ");
         box.style.left = percent(span.start - start);
@@ -156,6 +162,8 @@ export class Timeline {
       value: start,
       disabled: hidden,
     });
+    const shown = (0.97 * seconds) / (limits.end - limits.start);
+    this.scroller.style.setProperty("--shown", `${shown * this.stage.clientWidth}px`);
     if (this.utterance) drawSignal(this.canvas, this.utterance, this.view, null);
     this.place();
     this.settle();

@@ -45,7 +45,9 @@ interface Span {
   start: number;
   end: number;
   label: string;
+  /** A spelling or IPA, where the label has one, and whether the machine has `guessed` that. */
   shown: string;
+  guessed: boolean;
   confidence: number | null;
   vouched: boolean;
   confirmed: boolean;

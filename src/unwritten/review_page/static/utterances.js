@@ -15,10 +15,7 @@ export function utterances(given) {
   /** @type {Editor | null} */
   let editor = null;
   const only = latest();
-  const filter = filterBox(
-    "Filter by text, speaker or id",
-    () => ((last.text = filter.value), drawList({ first: 0 })),
-  );
+  const filter = filterBox("Filter", () => ((last.text = filter.value), drawList({ first: 0 })));
   filter.value = last.text = given.has("id") ? "" : last.text;
   const [list, tally, detail] = [
     h("ol", "list lines"),
