@@ -40,6 +40,7 @@ def command(
     ] = None,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     quiet: shared.Quiet = False,
 ) -> None:
     """Find where a clip, a spelling or a translation word is spoken."""
@@ -63,6 +64,7 @@ def command(
             encoder=encoder,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             progress=progress,
         )
     shared.show_problems(found.problems)

@@ -24,7 +24,7 @@ from unwritten.jobs.inputs import input_files
 from unwritten.jobs.newcomers import take_in_newcomers
 from unwritten.jobs.sync import open_project
 from unwritten.jobs.word_queries import Query, text_query, translation_query
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
@@ -73,6 +73,7 @@ def search(
     encoder: str | None = None,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> Hits:
     """Searches the project's recordings by one of `clip`, `text` and `translation`.
@@ -91,7 +92,7 @@ def search(
         raise InputError(f"--top is {top}. Give a number from 1 to {MOST_HITS:,}.")
     if format not in FORMATS:
         raise InputError(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
-    with open_project(work) as project, one_thread_each():
+    with open_project(work) as project, cluster(scheduler, progress), one_thread_each():
 
         @cache
         def extractor() -> Extractor:

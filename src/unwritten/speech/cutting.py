@@ -1,5 +1,6 @@
 """A recording's utterances: the user's own, and those cut from the speech between them."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count, pairwise
@@ -30,9 +31,10 @@ def _groups(speech: Sequence[Span]) -> Iterator[Span]:
 
 
 def _pieces(speech: Sequence[Span], room: Span) -> Iterator[Span]:
+    first = bisect_left(speech, room.start, key=lambda span: span.end)
     inside = [
         Span(max(span.start, room.start), min(span.end, room.end))
-        for span in speech
+        for span in speech[first : bisect_left(speech, (room.end,))]
         if span.overlap(room) >= min(span.duration - 1e-6, _SHORTEST_LEFTOVER)
     ]
     groups = list(_groups(inside))

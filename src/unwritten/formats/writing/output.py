@@ -1,10 +1,15 @@
 """Putting files on disk without harming any that are there."""
 
 import os
+import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from unwritten.errors import InputError
+
+_ABANDONED_SECONDS = 60
 
 
 def _identity(path: Path) -> tuple[int, int]:
@@ -33,9 +38,19 @@ def check_outputs(paths: Iterable[Path], *, force: bool, inputs: Iterable[Path] 
         )
 
 
+@cache
+def _sweep(folder: Path) -> None:
+    """Deletes the drafts that killed runs have left. Once, since a folder may hold many files."""
+    for draft in folder.glob(".unwritten-*.part"):
+        with suppress(OSError):  # Another command may get there first.
+            if time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS:
+                draft.unlink()
+
+
 def write_atomically(path: Path, data: bytes) -> None:
     """Replaces `path` in one step, so that an interrupted run leaves the old file whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(path.parent)
     draft = path.with_name(f".unwritten-{os.getpid()}.part")
     try:
         draft.write_bytes(data)
