@@ -1,20 +1,23 @@
 """`discover` with default settings: scores beside baselines, glosses, time and memory."""
 
 import shutil
+import time
 from collections import Counter, defaultdict
 from pathlib import Path
+from statistics import fmean
 
-from common import corpus_of, mboshi_ids, options, run_command
+from common import corpus_of, fresh_project, mboshi_ids, options, run_command, write_table
 
 import unwritten
-from unwritten.corpus import Span
+from unwritten.corpus import Span, Tier
 from unwritten.formats.reference import read_reference
 from unwritten.lexicon.glossing import gloss_types
 from unwritten.lexicon.links import translation_words
 from unwritten.project import Project
 from unwritten.scoring.baselines import blind_units, blind_words
+from unwritten.scoring.counts import edges, is_near
 from unwritten.scoring.units import score_units
-from unwritten.scoring.words import score_words
+from unwritten.scoring.words import TOLERANCE, score_words
 
 
 def show_glosses(project: Project, reference: dict, language: str) -> None:
@@ -47,37 +50,79 @@ def show_glosses(project: Project, reference: dict, language: str) -> None:
         print(f"  top gloss of {len(entries)} entries: {shares}")
 
 
-def show_scores(data: Path, name: str, work: Path) -> None:
-    folder = data / name / "reference"
+def show_units(project: Project, folder: Path, phones: Tier) -> None:
+    units = {"units": project.tier("units"), "blind": blind_units(project.tier("speech"))}
+    if (folder / "beer_units.txt").exists():
+        units["beer"] = read_reference(folder / "beer_units.txt")
+    extents = {u.id: Span(u.start, u.end) for u in project.utterances()}
+    for label, tier in units.items():
+        print(f"  {label:6} {score_units(tier, phones, extents)}")
+
+
+def show_calibration(boundaries: Tier, words: Tier) -> None:
+    """Of the boundaries with some confidence, how many lie within 30 ms of the reference's."""
+    right = defaultdict(list)
+    for id_, spans in words.items():
+        for point in boundaries.get(id_, ()):
+            near = any(is_near(point.start, edge, TOLERANCE) for edge in edges(spans))
+            right[round(point.confidence, 1)].append(near)
+    shares = (
+        f"{key}: {100 * fmean(right[key]):.0f}% of {len(right[key])}" for key in sorted(right)
+    )
+    print("  right, by confidence:", ", ".join(shares))
+
+
+def run(data: Path, scratch: Path, part: str, seeds: list[int]) -> None:
+    name = part if part in ("griko", "timit") else "mboshi"
+    folder, settings = data / name / "reference", {}
     words = read_reference(folder / "words.txt")
     phones = read_reference(folder / "phones.txt") if (folder / "phones.txt").exists() else None
-    with Project(work) as project:
-        found, speech, utterances = (
-            project.tier("words"),
-            project.tier("speech"),
-            project.utterances(),
+    subsets = {"all": words.keys()}
+    if part in ("first_200", "train"):
+        ids = mboshi_ids(data, "part", part) if part == "train" else mboshi_ids(data, part)
+        corpus, subsets = corpus_of(data, name), {"test": mboshi_ids(data, "part", "test")}
+        written = [u for u in corpus.utterances if u.id in ids]
+        settings["learn_from"] = write_table(scratch / "tables" / f"{part}.tsv", [corpus], written)
+    elif name == "mboshi":
+        subsets |= {f"half {half}": mboshi_ids(data, "half", half) for half in "ab"}
+    if part == "audio":
+        settings["translation"] = "none"
+    references = {label: {id_: words[id_] for id_ in ids} for label, ids in subsets.items()}
+    scores = defaultdict(list)
+    for seed in seeds:
+        work, started = fresh_project(scratch / name), time.perf_counter()
+        unwritten.discover(data / name / "corpus", work, seed=seed, audio=False, **settings)
+        print(f"{part}, seed {seed}: {time.perf_counter() - started:.0f} s")
+        with Project(work) as project:
+            for label, reference in references.items():
+                scores[label].append(score_words(project.tier("words"), reference, phones))
+                print(f"  {label:6} {scores[label][-1]}", flush=True)
+            if seed != seeds[0]:
+                continue
+            reference = next(iter(references.values()))
+            print(f"  blind  {score_words(blind_words(project.tier('speech')), reference, phones)}")
+            if "learn_from" in settings:
+                show_calibration(project.tier("word-boundaries"), reference)
+            elif phones and part != "audio":
+                show_units(project, folder, phones)
+            if part != "audio" and (
+                language := next(iter(project.utterances()[0].translations), 0)
+            ):
+                show_glosses(project, words, language)
+    for label, own in scores.items():
+        means = (
+            f"{measure} {fmean(getattr(one, measure).f for one in own):.1f}"
+            for measure in ("boundary", "token", "type", "inner_boundary")
         )
-        print(f"{name}\n  words  {score_words(found, words, phones)}")
-        print(f"  blind  {score_words(blind_words(speech), words, phones)}")
-        for half in "ab" if name == "mboshi" else ():
-            part = {id_: words[id_] for id_ in mboshi_ids(data, "half", half)}
-            print(f"  half {half} {score_words(found, part, phones)}")
-        units = {"units": project.tier("units"), "blind": blind_units(speech)}
-        if (folder / "beer_units.txt").exists():
-            units["beer"] = read_reference(folder / "beer_units.txt")
-        extents = {u.id: Span(u.start, u.end) for u in utterances}
-        for label, tier in units.items() if phones else ():
-            print(f"  {label:6} {score_units(tier, phones, extents)}")
-        if language := next(iter(utterances[0].translations), None):
-            show_glosses(project, words, language)
+        print(f"{part}, {label}, mean of {len(seeds)}:", ", ".join(means), flush=True)
 
 
 def main() -> None:
-    parser = options(__doc__, ["speed", "mboshi", "griko", "timit"])
-    parser.add_argument("--seed", type=int, default=0)
+    parser = options(__doc__, ["speed", "audio", "first_200", "train", "mboshi", "griko", "timit"])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     given = parser.parse_args()
-    for name in given.parts:
-        if name == "speed":
+    for part in given.parts:
+        if part == "speed":
             from peers.bare_encoder import bare_pass_seconds
 
             work = given.scratch / "cold"
@@ -88,8 +133,7 @@ def main() -> None:
             print(f"cold {cold.seconds:.0f} s, {cold.gigabytes:.2f} GB; warm {warm.seconds:.0f} s")
             print(f"bare encoder pass {bare:.0f} s; ratio {cold.seconds / bare:.2f}")
         else:
-            unwritten.discover(given.data / name / "corpus", given.scratch / name, seed=given.seed)
-            show_scores(given.data, name, given.scratch / name)
+            run(given.data, given.scratch, part, given.seeds)
 
 
 if __name__ == "__main__":

@@ -6,18 +6,16 @@ Needs espeak-ng's library (Debian: libespeak-ng1). The bundled corpus was made w
 """
 
 import argparse
-import ctypes
-import ctypes.util
 import random
 from collections.abc import Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import av
 import numpy as np
+from espeak import Synthesiser, give_closures_to_consonants
 from numpy.typing import NDArray
-from scipy.signal import resample_poly
 
 from unwritten.corpus import Span
 
@@ -132,78 +130,15 @@ class Language:
         return Phrase([*meanings, verb], " ".join(english).capitalize() + ".")
 
 
-class _Event(ctypes.Structure):
-    """`espeak_EVENT` in speak_lib.h."""
-
-    _fields_ = (
-        ("type", ctypes.c_int),
-        ("unique_identifier", ctypes.c_uint),
-        ("text_position", ctypes.c_int),
-        ("length", ctypes.c_int),
-        ("audio_position", ctypes.c_int),
-        ("sample", ctypes.c_int),
-        ("user_data", ctypes.c_void_p),
-        ("name", ctypes.c_char * 8),
-    )
-
-
-class Synthesiser:
-    """espeak-ng through its library, which tells when each phone starts."""
-
-    _SYNCHRONOUS, _WITH_PHONEME_EVENTS, _PHONEME_INPUT = 2, 1, 0x100
-    _END_OF_EVENTS, _PHONEME = 0, 7
-    _WORDS_A_MINUTE = 1
-
-    def __init__(self) -> None:
-        self._library = ctypes.CDLL(ctypes.util.find_library("espeak-ng"))
-        self._rate = self._library.espeak_Initialize(
-            self._SYNCHRONOUS, 0, None, self._WITH_PHONEME_EVENTS
-        )
-        self._samples: list[int] = []
-        self._onsets: list[tuple[float, str]] = []
-        self._callback = ctypes.CFUNCTYPE(
-            ctypes.c_int, ctypes.POINTER(ctypes.c_short), ctypes.c_int, ctypes.POINTER(_Event)
-        )(self._receive)
-        self._library.espeak_SetSynthCallback(self._callback)
-
-    def _receive(self, samples, count, events) -> int:
-        self._samples += samples[:count] if count else []
-        for event in events:
-            if event.type == self._END_OF_EVENTS:
-                break
-            if event.type == self._PHONEME:
-                self._onsets.append((event.audio_position / 1000, event.name.decode()))
-        return 0
-
-    def say(self, words: list[str], voice: str, pace: int) -> tuple[NDArray, list[Span]]:
-        """Samples at `RATE`, and a span for each letter of the words."""
-        self._samples, self._onsets = [], []
-        self._library.espeak_SetVoiceByName(voice.encode())
-        self._library.espeak_SetParameter(self._WORDS_A_MINUTE, pace, 0)
-        stressed = [word if len(word) == 2 else f"{word[:-3]}'{word[-3:]}" for word in words]
-        # Given as one long word, since espeak-ng would betray each space with a tiny gap.
-        text = f"[[{''.join(stressed)}]].".encode()
-        self._library.espeak_Synth(text, len(text) + 1, 0, 0, 0, self._PHONEME_INPUT, None, None)
-        phones = [
-            Span(start, end, name)
-            for (start, name), (end, _) in pairwise(self._onsets)
-            if not name.startswith("_")
-        ]
-        if [phone.label for phone in phones] != list("".join(words)):
-            raise RuntimeError(f"espeak-ng said {words} as {self._onsets}")
-        speech = resample_poly(np.array(self._samples) / 2**15, RATE, self._rate)
-        return speech, give_closures_to_consonants(phones, speech)
-
-
-def give_closures_to_consonants(phones: list[Span], speech: NDArray) -> list[Span]:
-    """espeak-ng starts a stop at its burst. A phonetician starts it where the vowel dies."""
-    times = [phones[0].start]
-    for phone in phones:
-        level = np.abs(speech[round(phone.start * RATE) : round(phone.end * RATE)])
-        last_loud = phone.start + np.flatnonzero(level > 0.15 * level.max())[-1] / RATE
-        is_followed_by_silence = phone.label in VOWELS and phone.end - last_loud > 0.015
-        times.append(last_loud + 0.005 if is_followed_by_silence else phone.end)
-    return [Span(*pair, phone.label) for pair, phone in zip(pairwise(times), phones, strict=True)]
+def say(synthesiser: Synthesiser, words: list[str], voice: str, pace: int) -> tuple[NDArray, list]:
+    """Samples at `RATE`, and a span for each letter of the words."""
+    stressed = [word if len(word) == 2 else f"{word[:-3]}'{word[-3:]}" for word in words]
+    # Given as one long word, since espeak-ng would betray each space with a tiny gap.
+    said = synthesiser.say(f"[[{''.join(stressed)}]].", voice, pace)
+    phones = [phone for phone in said.phones if not phone.label.startswith("_")]
+    if [phone.label for phone in phones] != list("".join(words)):
+        raise RuntimeError(f"espeak-ng said {words} as {said.phones}")
+    return said.samples, give_closures_to_consonants(phones, said.samples, VOWELS)
 
 
 def record(speech: NDArray, before: float, after: float, noise: np.random.Generator) -> NDArray:
@@ -236,7 +171,7 @@ def make_corpus(folder: Path) -> None:
         name = f"s{number + 1:03}"
         sentence = language.sentence()
         words = [language.forms[meaning] for meaning in sentence.meanings]
-        speech, phones = synthesiser.say(words, VOICES[speaker], chance.randint(140, 175))
+        speech, phones = say(synthesiser, words, VOICES[speaker], chance.randint(140, 175))
         before, after = chance.randint(15, 30) / 100, chance.randint(15, 30) / 100
         write_opus(folder / "audio" / f"{name}.opus", record(speech, before, after, noise))
         rows.append(f"{name}\taudio/{name}.opus\t{speaker}\t{' '.join(words)}\t{sentence.english}")

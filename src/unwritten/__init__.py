@@ -11,10 +11,12 @@ from unwritten.errors import InputError
 
 if TYPE_CHECKING:
     from unwritten.jobs.align import align
+    from unwritten.jobs.breaks import breaks
     from unwritten.jobs.demo import demo
     from unwritten.jobs.discover import discover
     from unwritten.jobs.download import download
     from unwritten.jobs.export import export
+    from unwritten.jobs.fetch import fetch
     from unwritten.jobs.gloss import gloss
     from unwritten.jobs.import_edits import import_edits
     from unwritten.jobs.inspect import inspect
@@ -31,10 +33,12 @@ if TYPE_CHECKING:
 __all__ = [
     "InputError",
     "align",
+    "breaks",
     "demo",
     "discover",
     "download",
     "export",
+    "fetch",
     "gloss",
     "import_edits",
     "inspect",

@@ -11,6 +11,7 @@ from unwritten.errors import InputError
 COMMANDS = (
     "demo",
     "download",
+    "fetch",
     "inspect",
     "prepare",
     "discover",
@@ -21,6 +22,7 @@ COMMANDS = (
     "pronounce",
     "transcribe",
     "gloss",
+    "breaks",
     "search",
     "review",
     "import",

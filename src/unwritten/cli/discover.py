@@ -1,5 +1,6 @@
 """`unwritten discover`."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -21,6 +22,14 @@ def command(
         typer.Option(help="How to find words. The last three segment the units as text."),
     ] = "ensemble",
     units: shared.Units = DEFAULT_UNITS,
+    unit_method: Annotated[
+        Literal["hmm", "articulatory"], typer.Option(help="How to find the units.")
+    ] = "hmm",
+    learn_from: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Transcribed or word-aligned speech, or clips of words."),
+    ] = None,
+    model: shared.Model = None,
     translation: shared.Translation = None,
     draft_translations: shared.DraftTranslations = False,
     whisper: shared.Whisper = DEFAULT_WHISPER,
@@ -30,6 +39,7 @@ def command(
     seed: shared.Seed = 0,
     jobs: shared.Jobs = None,
     device: shared.Device = "auto",
+    scheduler: shared.Scheduler = None,
     no_audio: shared.NoAudio = False,
     anonymous: shared.Anonymous = False,
     quiet: shared.Quiet = False,
@@ -43,6 +53,9 @@ def command(
             work,
             method=method,
             units=units,
+            unit_method=unit_method,
+            learn_from=learn_from,
+            model=model,
             translation=translation,
             draft_translations=draft_translations,
             whisper=whisper,
@@ -52,6 +65,7 @@ def command(
             seed=seed,
             jobs=jobs,
             device=device,
+            scheduler=scheduler,
             audio=not no_audio,
             anonymous=anonymous,
             progress=progress,
@@ -70,9 +84,10 @@ def show(found: "Discovery") -> None:
         f"{found.seconds / 60:,.1f}. "
         f"Speakers: {f'{len(found.speakers)} named' if found.speakers else 'unknown'}.\n"
         f"{found.units} units, {found.words:,} words, {len(found.lexicon):,} types that recur. "
-        "The surest:"
+        "The surest, with a guess at their form:"
     )
     for entry in found.lexicon[:_ENTRIES_SHOWN]:
         best = {gloss.language: gloss.text for gloss in reversed(entry.glosses)}
         glosses = ", ".join(best[tag] for tag in found.languages if tag in best)
-        print(f"  {entry.id:>7} {entry.count:>4} times  {glosses or entry.form}")
+        form = entry.written or f"[{entry.ipa}]"
+        print(f"  {entry.id:>7} {entry.count:>4} times  {form:14} {glosses}".rstrip())

@@ -56,6 +56,13 @@ SettingsFrom = Annotated[
     Path | None, typer.Option(metavar="DIR", help="A project whose corpus.toml to follow.")
 ]
 Units = Annotated[int, typer.Option(metavar="N", help="How many phone-like units.")]
+BreaksTier = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The tier of break indices. [default: breaks]")
+]
+BreakSystem = Annotated[
+    Literal["tobi", "jtobi"] | None,
+    typer.Option(help="What the indices mean. [default: tobi if any is 4, or else jtobi]"),
+]
 Quiet = Annotated[bool, typer.Option("--quiet", help="Print only problems and errors.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Overwrite files that are in the way.")]

@@ -46,6 +46,8 @@ class Entry:
     """The likeliest first within each language."""
     spelling: str = ""
     """The machine's guess at how it is written."""
+    ipa: str = ""
+    """The machine's guess at how it sounds."""
     typed_spelling: str = ""
     """How a person has written it."""
     status: Status = "guess"

@@ -72,9 +72,8 @@ def _is_header(line: str) -> bool:
     return bool(re.search(r"\w.*(start|begin|onset).*(end|stop|offset)", line, re.IGNORECASE))
 
 
-def read_reference(path: Path | str) -> Tier:
-    """Spans by the first column, without silences. Tabs, commas or semicolons may part columns."""
-    path = Path(path)
+def read_lines(path: Path) -> Tier:
+    """Spans and points by the first column. Tabs, commas or semicolons may part columns."""
     tier: dict[str, list[Span]] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if _is_remark(line):
@@ -86,7 +85,12 @@ def read_reference(path: Path | str) -> Tier:
                 continue
             raise InputError(f"{path}: line {number}: {error}. {_SHAPE}") from error
         tier.setdefault(key, []).append(span)
-    speech = {key: speech_only(spans) for key, spans in tier.items()}
+    return tier
+
+
+def read_reference(path: Path | str) -> Tier:
+    """As `read_lines`, without silences and points."""
+    speech = {key: speech_only(spans) for key, spans in read_lines(Path(path)).items()}
     if not any(speech.values()):
         raise InputError(f"{path}: holds nothing but silence, or nothing at all. {_SHAPE}")
     return speech

@@ -13,15 +13,17 @@ from unwritten.errors import InputError
 from unwritten.formats.annotations import annotation_format, read_documents
 from unwritten.formats.document import MACHINE_PREFIX, Document, DocumentTier
 from unwritten.formats.reading.files import Files
-from unwritten.formats.reference import read_reference, speech_only
+from unwritten.formats.reference import read_lines, read_reference, speech_only
+from unwritten.formats.tobi import read_xwaves
 
-Level = Literal["words", "phones"]
+Level = Literal["words", "phones", "breaks"]
 
 _FORMATS = ("eaf", "textgrid")
 # As people, the Montreal Forced Aligner (`A - words`) and MAUS name them.
 _USUAL_NAMES = {
     "words": r"(?:.+ - )?(?:words?|wd|wrd|ORT-MAU)(?:@.+)?",
     "phones": r"(?:.+ - )?(?:phones?|phonemes?|ph|phn|MAU)(?:@.+)?",
+    "breaks": r"(?:.+ - )?(?:breaks?|break.?ind(?:ex|ices)|bi|brk)(?:@.+)?",
 }
 
 
@@ -41,12 +43,21 @@ def read_passages(
     """`tier` is a tier's name, or a pattern such as `words@*`. Raises `InputError`."""
     if path.is_dir():
         return _read_folder(path, level, tier)
-    if annotation_format(path) in _FORMATS:
+    if _is_readable(path, level):
         passage, problems = _read_annotation_file(path, path.name, level, tier)
         return [passage], problems
     if tier is not None and path.exists():
         raise InputError(f"{path}: is no ELAN or Praat file. Leave out --{level}-tier.")
-    return [Passage(path, {key: 0.0}, spans) for key, spans in read_reference(path).items()], []
+    lines = read_lines(path) if level == "breaks" else read_reference(path)
+    return [Passage(path, {key: 0.0}, spans) for key, spans in lines.items()], []
+
+
+def _is_xwaves(path: Path) -> bool:
+    return path.suffix.lower() in (".brk", ".breaks")
+
+
+def _is_readable(path: Path, level: Level) -> bool:
+    return (level == "breaks" and _is_xwaves(path)) or annotation_format(path) in _FORMATS
 
 
 def _read_folder(
@@ -55,7 +66,7 @@ def _read_folder(
     files = Files(folder)
     passages, problems, errors = [], [], []
     for path in files.all:
-        if annotation_format(path) in _FORMATS:
+        if _is_readable(path, level):
             try:
                 passage, found = _read_annotation_file(path, files.name(path), level, tier)
             except InputError as error:
@@ -74,16 +85,19 @@ def _read_folder(
 def _read_annotation_file(
     path: Path, name: str, level: Level, tier: str | None
 ) -> tuple[Passage, list[Problem]]:
+    if _is_xwaves(path):
+        names = dict.fromkeys((name.removesuffix(path.suffix), path.stem), 0.0)
+        return Passage(path, names, [point for point in read_xwaves(path) if point.label]), []
     (document,) = read_documents(path)
     tiers = _choose_tiers(document, level, tier)
     annotations = [a for chosen in tiers for a in chosen.annotations if a.text.strip()]
     timed = [
-        Span(a.start, a.end, a.text)
+        Span(a.start, a.end, a.text.strip())
         for a in annotations
         if a.exact and a.start is not None and a.end is not None
     ]
     place = "tier " + ", ".join(repr(chosen.name) for chosen in tiers)
-    if not (spans := speech_only(timed)):
+    if not (spans := timed if level == "breaks" else speech_only(timed)):
         raise InputError(
             f"{path}: {place}: has no {level} with times of their own. Align them, or choose "
             f"another tier with --{level}-tier."
@@ -96,7 +110,7 @@ def _read_annotation_file(
 
 
 def _choose_tiers(document: Document, level: Level, wanted: str | None) -> list[DocumentTier]:
-    tiers = [tier for tier in document.tiers if not tier.points]
+    tiers = [tier for tier in document.tiers if level == "breaks" or not tier.points]
     if wanted is not None:
         chosen = [tier for tier in tiers if tier.name == wanted]
         chosen = chosen or [tier for tier in tiers if fnmatchcase(tier.name, wanted)]

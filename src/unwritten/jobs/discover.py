@@ -1,39 +1,40 @@
 """`discover`: sounds, words and a glossed lexicon from audio, and translations where present."""
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-
-from unwritten.corpus import Corpus, Entry, Problem, Span, Tier
+from unwritten.corpus import Corpus, Entry, Problem, Tier, Utterance
 from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS, DEFAULT_WHISPER
 from unwritten.errors import InputError
+from unwritten.jobs.aligning import check_same_features
 from unwritten.jobs.corpus_setup import open_corpus
-from unwritten.jobs.framing import Framing
+from unwritten.jobs.discoverer import UNIT_METHODS, Discoverer, Found
+from unwritten.jobs.discovering import Run
+from unwritten.jobs.hearing import Ears
+from unwritten.jobs.lessons import Taught, read_lessons, with_corrections, word_times
+from unwritten.jobs.lexicon_saving import lasting_ids, save_lexicon
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.report import write_report
-from unwritten.jobs.sync import follow_corpus, register
-from unwritten.lexicon.clustering import embed_words, group_words
+from unwritten.jobs.sync import follow_corpus, open_project, register
+from unwritten.jobs.teaching import teaching_corpus
 from unwritten.lexicon.entries import Token, gloss_tier, make_entries
 from unwritten.lexicon.glossing import gloss_types
-from unwritten.lexicon.identity import Placed, inherited_ids
-from unwritten.parallel import one_thread_each
+from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
+from unwritten.project.models import load_model, save_model
 from unwritten.settings import choose
-from unwritten.speech.features import BASE_RATE, Perceptual
-from unwritten.speech.stretches import Stretch, Stretches, as_tier
-from unwritten.terms.discovery import DTW_THRESHOLD, discover_terms
-from unwritten.units.hmm import Units, check_count, find_units
+from unwritten.speech.features import Cepstra, Extractor, Perceptual
+from unwritten.speech.stretches import Stretch, as_tier
+from unwritten.units.describing import Description, approximate_ipa
+from unwritten.units.spans import check_count
 from unwritten.words import segmenters
-from unwritten.words.from_speech import Boundaries, find_boundaries
-from unwritten.words.from_units import boundaries_in_units
+from unwritten.words.lessons import Lessons
 
 METHODS = ("ensemble", "utd", *segmenters.METHODS)
 LEAST_SPEECH_SECONDS = 30
@@ -68,6 +69,9 @@ def discover(
     *,
     method: str | segmenters.Method = METHODS[0],
     units: int = DEFAULT_UNITS,
+    unit_method: str = UNIT_METHODS[0],
+    learn_from: Path | str | None = None,
+    model: Path | str | None = None,
     translation: str | Sequence[str] | None = None,
     draft_translations: bool = False,
     whisper: str = DEFAULT_WHISPER,
@@ -77,83 +81,119 @@ def discover(
     seed: int = 0,
     jobs: int | None = None,
     device: str = "auto",
+    scheduler: str | None = None,
     audio: bool = True,
     anonymous: bool = False,
     progress: Progress = silent,
 ) -> Discovery:
     """Writes the tiers `speech`, `units`, `words` and `glosses`, a lexicon and a report to `work`.
 
-    `translation` names the languages to gloss in; the default is all. `audio` and `anonymous`
-    are the report's. Transcriptions are never looked at. Raises `InputError` on bad input.
+    `translation` names the languages to gloss in; the default is all. Transcriptions are looked at
+    only in `learn_from`. `model` is a project whose models are applied, with no training. `audio`
+    and `anonymous` are the report's. Raises `InputError` on bad input.
     """
-    if isinstance(method, str) and method not in METHODS:
-        raise InputError(f"There is no method {method!r}. Choose from: {', '.join(METHODS)}.")
+    _check_options(method, unit_method, learn_from, model)
     check_count(units)
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     translated = check_languages(given, translation, draft_translations)
     segmenter = None if method in METHODS[:2] else choose(segmenters.METHODS, method)
     if segmenter:
         segmenter.check_translated(translated)
-    with Project(work, create=True) as project, one_thread_each():
+    teacher = teaching_corpus(Path(learn_from), Path(work), given, channel) if learn_from else None
+    named = segmenter.name if segmenter else str(method)
+    with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
-        extractor = choose_extractor(features, encoder, device)
-        kinds = [extractor, Perceptual()] if method == "utd" else [extractor]
+        extractor, trained = choose_extractor(features, encoder, device), None
+        if model is not None:
+            trained = _load(Path(model), project, extractor)
+        kinds: list[Extractor] = [extractor, Cepstra(), *[Perceptual()] * (method == "utd")]
         heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
         stretches = heard.speech_stretches()
-        _check_enough(heard.corpus, stretches, units)
-        model = whisper if draft_translations else None
+        if trained is None:
+            _check_enough(heard.corpus, stretches, units)
+        drafter = whisper if draft_translations else None
         utterances, languages, problems = with_drafts(
-            project, heard.corpus, translation, model, device, progress
+            project, heard.corpus, translation, drafter, device, progress
         )
-        unwritten = {u.id: replace(u, transcription=None) for u in utterances}
-        stretches = [Stretch(unwritten[u.id], span) for u, span in stretches]
-        advance = progress("Finding sounds", 3)
-        framing = Framing(heard, extractor)
-        projection = framing.fit_projection()
-        advance(1)
-        speech = framing.frames(stretches, projection, BASE_RATE)
-        advance(1)
-        found = find_units(speech, speech.frames, units, seed=seed)
-        sounds = _unit_spans(speech, found)
-        advance(1)
-        if method == "utd":
-            tokens = _terms(Framing(heard, Perceptual()), stretches, sounds, seed, jobs)
+        if segmenter:
+            segmenter.check_translated(bool(languages))
+        taught = Taught(heard, Lessons(), [])
+        if learn_from:
+            source = (
+                listen(teacher, heard.store, kinds, jobs=jobs, progress=progress)
+                if teacher
+                else heard
+            )
+            timed = word_times(Path(learn_from), source.corpus, needed=teacher is None)
+            taught = read_lessons(
+                heard, source, timed, extractor, jobs, progress, only_timed=not teacher
+            )
+        run = Run(Ears(taught.heard, extractor), seed, jobs, device, progress)
+        added = taught.heard.corpus.utterances[len(utterances) :]
+        spoken = [
+            replace(u, transcription=None) for u in (*utterances, *added) if u.id in run.ears.speech
+        ]
+        if trained:
+            found, descriptions = run.apply(trained, spoken), trained.descriptions
         else:
-            if segmenter:
-                segmenter.check_translated(bool(languages))
-                run = segmenters.Run(seed, jobs, device, progress("Finding word boundaries", 1))
-                boundaries = boundaries_in_units(speech, found, languages, segmenter, run)
-            else:
-                boundaries = find_boundaries(speech, seed=seed, jobs=jobs, progress=progress)
-            tokens = _group_words(speech, sounds, boundaries, jobs, progress)
+            lessons = with_corrections(taught.lessons, project, heard.corpus)
+            found, descriptions, trained = run.learn(
+                spoken,
+                segmenter or method,
+                unit_method,
+                units,
+                languages,
+                lessons,
+                taught.lessons.words,
+            )
         advance = progress("Making the lexicon and the report", 2)
-        source = {"features": extractor.name, "projection": projection.version}
-        named = segmenter.name if segmenter else str(method)
+        tiers, entries, ids = _assemble(
+            project, heard.corpus, found, utterances, languages, descriptions, trained, jobs
+        )
+        source_of = {"features": extractor.name, "trained here": model is None}
+        if trained:
+            source_of |= {"projection": trained.projection.version}
+            unit_method = UNIT_METHODS[trained.units.hmm is None]
+        word_settings = source_of | (asdict(segmenter) if segmenter else {})
+        made_by: dict[str, tuple[str, Mapping[str, object]]] = {
+            "speech": ("silero", {}),
+            "units": (unit_method, source_of | {"units": units}),
+            "words": (named, word_settings | {"learned from": len(taught.lessons.words)}),
+            "glosses": ("word-alignment", {"translation": languages}),
+        }
+        options = {
+            "method": named,
+            "units": units,
+            "unit_method": unit_method,
+            "learn_from": learn_from and Path(learn_from).resolve(),
+            "translation": translation,
+            "channel": channel,
+            "features": features,
+            "encoder": Path(encoder).resolve() if Path(encoder).is_dir() else encoder,
+            "seed": seed,
+            "audio": audio,
+            "anonymous": anonymous,
+        }
         with project.transaction():
-            tokens = _with_lasting_ids(project, heard.corpus, tokens)
-            words = as_tier([Stretch(token.utterance, token.span) for token in tokens])
-            entries = make_entries(tokens, gloss_types(words, utterances, languages))
-            glosses = gloss_tier(words, utterances, entries, languages)
             register(project, heard.corpus)
-            inputs: list[int] = []
-            for name, tier, made_by, settings in (
-                ("speech", as_tier(stretches), "silero", {}),
-                ("units", as_tier(sounds), "hmm", source | {"units": units}),
-                ("words", words, named, source | (asdict(segmenter) if segmenter else {})),
-                ("glosses", glosses, "word-alignment", {"translation": languages}),
-            ):
-                result = project.save_tier(
-                    name,
-                    tier,
-                    recordings=heard.corpus.recordings,
-                    method=made_by,
-                    settings=settings,
-                    seed=seed,
-                    inputs=inputs,
+            _save_tiers(
+                project, heard.corpus, {"speech": as_tier(stretches)} | tiers, made_by, seed
+            )
+            save_lexicon(project, entries, tiers["words"])
+            project.set_fact("unit descriptions", descriptions)
+            if trained:
+                save_model(project, "discover", replace(trained, ids=ids))
+            else:
+                project.remove_model("discover")
+            if model is None:
+                project.set_fact("discover options", options)
+                project.set_fact(
+                    "learned from", sorted(taught.lessons.words.keys() & tiers["words"])
                 )
-                inputs = [result]
-            _save_lexicon(project, entries, words)
         advance(1)
+        sounds = len({span.label for spans in tiers["units"].values() for span in spans})
+        words = sum(map(len, tiers["words"].values()))
+        del tiers, found
         report = write_report(project, audio=audio, anonymous=anonymous, jobs=jobs)
         advance(1)
         return Discovery(
@@ -165,12 +205,32 @@ def discover(
             sum(recording.duration or 0 for recording in heard.corpus.recordings),
             sum(span.duration for _, span in stretches),
             tuple(sorted({u.speaker for u in heard.corpus.utterances if u.speaker})),
-            len({span.label for _, span in sounds}),
-            len(tokens),
+            sounds,
+            words,
             project.lexicon(),
             tuple(languages),
-            (*heard.corpus.problems, *problems),
+            (*heard.corpus.problems, *problems, *taught.problems),
         )
+
+
+def _check_options(
+    method: str | segmenters.Method, unit_method: str, learn_from: object, model: object
+) -> None:
+    for name, known in ((method, METHODS), (unit_method, UNIT_METHODS)):
+        if isinstance(name, str) and name not in known:
+            raise InputError(f"There is no method {name!r}. Choose from: {', '.join(known)}.")
+    if learn_from and model:
+        raise InputError("--model applies what was learned before. Leave out --learn-from.")
+    if (learn_from or model) and method != METHODS[0]:
+        raise InputError(f"--learn-from and --model are for --method {METHODS[0]} alone.")
+
+
+def _load(model: Path, project: Project, extractor: Extractor) -> Discoverer:
+    """Another project's word ids mean nothing in this one."""
+    with open_project(model) as other:
+        trained, same = load_model(other, "discover", Discoverer), other.uuid == project.uuid
+    check_same_features(trained.features, extractor)
+    return trained if same else replace(trained, ids=[])
 
 
 def _check_enough(corpus: Corpus, stretches: Sequence[Stretch], units: int) -> None:
@@ -185,94 +245,65 @@ def _check_enough(corpus: Corpus, stretches: Sequence[Stretch], units: int) -> N
         )
 
 
-def _unit_spans(speech: Stretches, units: Units) -> list[Stretch]:
-    labels, fit, shifts = units
-    starts = speech.changes(labels)
-    confidence = np.add.reduceat(fit, starts) / np.diff(starts, append=len(fit))
-    names = [f"u{label + 1}" for label in labels[starts].tolist()]
-    return speech.spans(starts, names, confidence, shifts[starts])
-
-
-def _group_words(
-    speech: Stretches,
-    sounds: Sequence[Stretch],
-    boundaries: Boundaries,
+def _assemble(
+    project: Project,
+    corpus: Corpus,
+    found: Sequence[Found],
+    utterances: Sequence[Utterance],
+    languages: Sequence[str],
+    descriptions: Mapping[str, Description],
+    trained: Discoverer | None,
     jobs: int | None,
-    progress: Progress,
-) -> list[Token]:
-    starts, confidence, shifts = boundaries
-    advance = progress("Grouping words", 1)
-    types = group_words(embed_words(speech, starts), speech.trusted[starts], jobs=jobs)
-    both_ends = np.sqrt(confidence * np.append(confidence[1:], 1))
-    words = speech.spans(starts, list(map(str, types.labels.tolist())), both_ends, shifts)
-    units = as_tier(sounds)
-    advance(1)
-    return [
-        Token(utterance, span, _spelling(span, units[utterance.id]), typicality)
-        for (utterance, span), typicality in zip(words, types.typicality.tolist(), strict=True)
+) -> tuple[dict[str, Tier], list[Entry], list[str]]:
+    """Tiers and entries for `corpus`, and the id of each of the vocabulary's types."""
+    own, singles = {u.id for u in corpus.utterances}, map("only {}".format, count())
+
+    def tier(pieces: Sequence[Stretch]) -> Tier:
+        return {id_: spans for id_, spans in as_tier(pieces).items() if id_ in own}
+
+    def labelled(token: Token, label: str) -> Token:
+        return token._replace(span=token.span._replace(label=label))
+
+    tokens = [token for part in found for token in part.words]
+    tokens = [labelled(t, next(singles)) if t.span.label == "-1" else t for t in tokens]
+    earlier = {str(number): id_ for number, id_ in enumerate(trained.ids if trained else ()) if id_}
+    ids = lasting_ids(project, corpus, tier([Stretch(*token[:2]) for token in tokens]), earlier)
+    tokens = [labelled(token, ids[token.span.label]) for token in tokens if token.span.label in ids]
+    words = tier([Stretch(*token[:2]) for token in tokens])
+    entries = [
+        replace(entry, ipa=approximate_ipa(entry.form.split(), descriptions))
+        for entry in make_entries(tokens, gloss_types(words, utterances, languages, jobs), own)
     ]
-
-
-def _terms(
-    framing: Framing,
-    stretches: Sequence[Stretch],
-    sounds: Sequence[Stretch],
-    seed: int,
-    jobs: int | None,
-) -> list[Token]:
-    """Only the segments that recur, which cover a small part of the speech."""
-    speech = framing.frames(stretches, framing.cepstra_for_matching(), BASE_RATE)
-    terms, units, tokens = (
-        discover_terms(speech, DTW_THRESHOLD, seed=seed, jobs=jobs),
-        as_tier(sounds),
-        [],
-    )
-    for first, last, cluster, similarity in zip(
-        *(column.tolist() for column in terms), strict=True
-    ):
-        utterance = speech.stretches[speech.owner[first]].utterance
-        span = speech.span(first, last, str(cluster), round(similarity, 3))
-        tokens.append(Token(utterance, span, _spelling(span, units[utterance.id]), similarity))
-    return tokens
-
-
-def _spelling(word: Span, units: Sequence[Span]) -> str:
-    near = units[max(0, bisect_left(units, (word.start,)) - 1) : bisect_left(units, (word.end,))]
-    return " ".join(u.label for u in near if 2 * u.overlap(word) >= min(u.duration, word.duration))
-
-
-def _placed(corpus: Corpus, words: Tier) -> Placed:
-    sound = {r.id: (r.fingerprint, r.channel) for r in corpus.recordings}
-    placed: dict[Hashable, list[Span]] = defaultdict(list)
-    for utterance in corpus.utterances:
-        placed[sound[utterance.recording or ""]] += words.get(utterance.id, ())
-    return placed
-
-
-def _with_lasting_ids(project: Project, corpus: Corpus, tokens: Sequence[Token]) -> list[Token]:
-    """No id is ever given out twice, so one that is gone never comes to mean another word."""
-    old = project.tier("words")
-    new = as_tier([Stretch(token.utterance, token.span) for token in tokens])
-    ids = inherited_ids(_placed(project.corpus(), old), _placed(corpus, new)) if old else {}
-    last = project.fact("last word id", int) or 0
-    for label, _ in Counter(token.span.label for token in tokens).most_common():
-        if label not in ids:
-            ids[label] = f"w{(last := last + 1)}"
-    project.set_fact("last word id", last)
-    return [t._replace(span=t.span._replace(label=ids[t.span.label])) for t in tokens]
-
-
-def _save_lexicon(project: Project, entries: Sequence[Entry], words: Tier) -> None:
-    """Entries that are heard in recordings outside this run stay, and those tokens count."""
-    everywhere = project.tier("words")
-    counts = Counter(span.label for spans in everywhere.values() for span in spans)
-    elsewhere = everywhere.keys() - words
-    kept = {
-        entry.id: replace(entry, examples=examples)
-        for entry in project.lexicon()
-        if (examples := tuple(e for e in entry.examples if e.utterance in elsewhere))
+    tiers = {
+        "units": tier(list(chain.from_iterable(part.units for part in found))),
+        "words": words,
+        "glosses": gloss_tier(words, utterances, entries, languages),
+        "spellings": tier([Stretch(*labelled(t, t.spelling)[:2]) for t in tokens if t.spelling]),
+        "word-boundaries": tier([point for part in found for point in part.boundaries]),
     }
-    merged = kept | {entry.id: entry for entry in entries}
-    project.save_lexicon(
-        replace(e, count=counts[e.id]) for e in merged.values() if counts[e.id] > 1
-    )
+    types = range(len(trained.vocabulary.means) if trained else 0)
+    return tiers, entries, [ids.get(str(number), "") for number in types]
+
+
+def _save_tiers(
+    project: Project,
+    corpus: Corpus,
+    tiers: Mapping[str, Tier],
+    made_by: Mapping[str, tuple[str, Mapping[str, object]]],
+    seed: int,
+) -> None:
+    """Each of `made_by` is made from the one before it. The others come with the words."""
+    inputs: list[int] = []
+    for name, tier in tiers.items():
+        if tier or name in made_by or name in project.tier_names():
+            method, settings = made_by.get(name, made_by["words"])
+            result = project.save_tier(
+                name,
+                tier,
+                recordings=corpus.recordings,
+                method=method,
+                settings=settings,
+                seed=seed,
+                inputs=inputs,
+            )
+            inputs = inputs if name == "glosses" or name not in made_by else [result]

@@ -1,6 +1,7 @@
 """Cached features of a corpus as the frames that methods work on."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
@@ -13,9 +14,13 @@ from unwritten.jobs.listening import Heard, features_key
 from unwritten.project.cache import PROJECTIONS, digest
 from unwritten.speech import features, projection
 from unwritten.speech.features import BASE_RATE, Extractor
-from unwritten.speech.projection import Projection, Voices
+from unwritten.speech.projection import Moments, Projection
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretch, Stretches
+
+
+def _voice(stretch: Stretch) -> str | tuple[str]:
+    return stretch.utterance.speaker or (stretch.utterance.recording or "",)
 
 
 class Framing:
@@ -25,10 +30,8 @@ class Framing:
         self._heard, self.extractor = heard, extractor
         self._recordings = {recording.id: recording for recording in heard.corpus.recordings}
 
-    def _raw(
-        self, stretches: Sequence[Stretch], step: int = 1
-    ) -> Iterator[tuple[Hashable, Frames, Indices]]:
-        """Each stretch's voice, every `step`th of its frames, and the numbers of those."""
+    def _raw(self, stretches: Sequence[Stretch], step: int = 1) -> Iterator[tuple[Frames, Indices]]:
+        """Every `step`th of each stretch's frames, and the numbers of those."""
         rate = self.extractor.rate
         for id_, group in groupby(stretches, lambda stretch: stretch.utterance.recording or ""):
             recording = self._recordings[id_]
@@ -36,13 +39,13 @@ class Framing:
             if frames is None:
                 raise InputError(f"{id_}: its features left the cache during the run. Run again.")
             numbers = features.frame_numbers(self._heard.speech[id_], recording.duration or 0, rate)
-            for utterance, span in group:
+            for _, span in group:
                 limits = [
                     ceil(time * BASE_RATE - 0.500001) * rate // BASE_RATE for time in span[:2]
                 ]
                 first, last = np.searchsorted(numbers, limits)
                 rows = slice(first, last, step)
-                yield utterance.speaker or (id_,), frames[rows].astype(np.float32), numbers[rows]
+                yield frames[rows].astype(np.float32), numbers[rows]
 
     @cached_property
     def _clean_speech(self) -> list[Stretch]:
@@ -50,12 +53,38 @@ class Framing:
         return [stretch for stretch in stretches if not stretch.utterance.overlapped] or stretches
 
     @cached_property
-    def _voices(self) -> Voices:
-        return Voices(block[:2] for block in self._raw(self._clean_speech, step=2))
+    def _by_voice(self) -> dict[str | tuple[str], list[Stretch]]:
+        grouped = defaultdict(list)
+        for stretch in self._clean_speech:
+            grouped[_voice(stretch)].append(stretch)
+        return dict(grouped)
+
+    def _measure(self, stretches: Sequence[Stretch]) -> Moments:
+        return projection.moments(block for block, _ in self._raw(stretches, step=2))
+
+    @cached_property
+    def speakers(self) -> dict[str, Moments]:
+        """Those that are named. Any other voice is one recording's, measured when needed."""
+        named = {voice: own for voice, own in self._by_voice.items() if isinstance(voice, str)}
+        return {voice: self._measure(own) for voice, own in named.items()}
+
+    @cached_property
+    def _overall(self) -> tuple[Frames, Frames]:
+        unnamed = self._measure([s for s in self._clean_speech if not s.utterance.speaker])
+        return projection.mean_and_scale(sum(self.speakers.values(), unnamed))
+
+    def _standard(
+        self, stretches: Sequence[Stretch], step: int, mean: Frames, scale: Frames
+    ) -> Iterator[tuple[Frames, Indices]]:
+        for voice, group in groupby(stretches, _voice):
+            own = self.speakers.get(voice) if isinstance(voice, str) else None
+            own = self._measure(self._by_voice.get(voice, ())) if own is None else own
+            for raw, numbers in self._raw(list(group), step):
+                yield projection.standardise(raw, own, mean, scale), numbers
 
     def standardisation(self) -> Projection:
         """A projection that keeps the dimensions as they are."""
-        mean, scale = self._voices.overall()
+        mean, scale = self._overall
         return Projection(mean, scale, np.eye(len(mean), dtype=np.float32), "standard")
 
     def cepstra_for_matching(self) -> Projection:
@@ -71,9 +100,12 @@ class Framing:
 
         def fit() -> Frames:
             frames = sum(span.duration for _, span in self._clean_speech) * self.extractor.rate
-            sample = self._raw(self._clean_speech, step=ceil(frames / projection.SAMPLE_FRAMES))
-            components = projection.components(self._voices, (b[:2] for b in sample), dimensions)
-            return np.column_stack([*self._voices.overall(), components])
+            step = ceil(frames / projection.SAMPLE_FRAMES)
+            sample = [
+                block for block, _ in self._standard(self._clean_speech, step, *self._overall)
+            ]
+            components = projection.principal_axes(np.concatenate(sample), dimensions)
+            return np.column_stack([*self._overall, components])
 
         table = self._heard.store.kept(PROJECTIONS + version, fit)
         return Projection(table[:, 0], table[:, 1], np.ascontiguousarray(table[:, 2:]), version)
@@ -81,11 +113,14 @@ class Framing:
     def frames(self, stretches: Sequence[Stretch], fitted: Projection, rate: int) -> Stretches:
         """Projected frames at `rate`. A stretch has none for a long silence within it."""
         blocks, times, in_speech = [], [], []
-        edges = {id_: np.ravel([s[:2] for s in spans]) for id_, spans in self._heard.speech.items()}
-        raws = self._raw(stretches, step=self.extractor.rate // rate)
-        for (utterance, _), (voice, raw, numbers) in zip(stretches, raws, strict=True):
-            standard = self._voices.standardise(voice, raw, fitted.mean, fitted.scale)
-            blocks.append(standard @ fitted.components)
+        ids = {utterance.recording or "" for utterance, _ in stretches}
+        edges = {id_: np.ravel([span[:2] for span in self._heard.speech[id_]]) for id_ in ids}
+        standards = self._standard(
+            stretches, self.extractor.rate // rate, fitted.mean, fitted.scale
+        )
+        components = fitted.components.astype(np.float32)
+        for (utterance, _), (standard, numbers) in zip(stretches, standards, strict=True):
+            blocks.append(standard @ components)
             times.append(numbers / self.extractor.rate)
             passed = np.searchsorted(edges[utterance.recording or ""], times[-1] + 0.499 / rate)
             in_speech.append(passed % 2 == 1)

@@ -31,7 +31,7 @@ from unwritten.speech.audio import RATE
 from unwritten.speech.clips import cut_clips
 from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
-from unwritten.units.hmm import check_count
+from unwritten.units.spans import check_count
 
 PAGE, TABLE = "derived-units.html", "pronunciations.tsv"
 

@@ -44,7 +44,8 @@ def write_report(
     path = own if output is None else Path(output)
     corpus = project.corpus()
     tiers = {name: project.tier(name) for name in TIERS}
-    findings = Findings(corpus, tiers, project.lexicon(), project.results())
+    sounds = project.fact("unit descriptions", dict[str, list[str]]) or {}
+    findings = Findings(corpus, tiers, project.lexicon(), project.results(), sounds)
     inputs = input_files(corpus, project.folder)
     check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)
     clips = dict(cut_clips(corpus, wanted_clips(findings), jobs=jobs)) if audio else {}

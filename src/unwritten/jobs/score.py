@@ -1,15 +1,20 @@
 """`score`: a project's words and units against a reference, beside a blind baseline."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from unwritten.corpus import Problem, Span, Tier
+from unwritten.corpus import Corpus, Problem, Span, Tier
 from unwritten.errors import InputError
 from unwritten.formats.reference_tiers import Level, read_passages
+from unwritten.formats.tobi import System
+from unwritten.jobs.break_labels import read_break_labels
 from unwritten.jobs.placing import Placed, Placer
+from unwritten.jobs.score_breaks import BreakCard, break_card
 from unwritten.jobs.sync import open_project
+from unwritten.project import Project
 from unwritten.scoring.baselines import blind_units, blind_words
+from unwritten.scoring.breaks import at_ends
 from unwritten.scoring.units import UnitScores, score_units
 from unwritten.scoring.words import TOLERANCE, WordScores, score_words
 
@@ -28,8 +33,9 @@ class Scores:
 class Scorecard:
     """What `score` found, and on how much."""
 
-    result: Scores
-    baseline: Scores
+    result: Scores | None
+    """None where only breaks were scored."""
+    baseline: Scores | None
     """The speech that the project detected, cut at a fixed pace."""
     scored: int
     """Utterances that the reference covers, and gaps between utterances where it has words."""
@@ -44,13 +50,17 @@ class Scorecard:
     not_in_project: tuple[str, ...]
     """Names in the reference that were not scored."""
     problems: tuple[Problem, ...]
+    breaks: BreakCard | None = None
 
 
 def score(
     work: Path | str,
-    words: Path | str,
+    words: Path | str | None = None,
     phones: Path | str | None = None,
     *,
+    breaks: Path | str | None = None,
+    breaks_tier: str | None = None,
+    labels: System | None = None,
     words_tier: str | None = None,
     phones_tier: str | None = None,
     tolerance: float = TOLERANCE,
@@ -59,22 +69,55 @@ def score(
 
     A reference is a file of `utterance start end label` lines, an ELAN or Praat file, or a folder
     of those two kinds. `tolerance` is the seconds by which times may differ and still match.
+    Breaks are scored against the ToBI or J_ToBI labels `breaks`, or else the ends of `words`.
     """
     if not 0 <= tolerance <= 1:
         raise InputError(f"--tolerance {tolerance:g}: give seconds from 0 to 1, such as 0.03.")
+    if words is None and (breaks is None or phones is not None):
+        raise InputError("Give a reference with --words, or for breaks alone with --breaks.")
     with open_project(work) as project:
-        corpus, results = project.corpus(), project.results()
-        speech, units, found = map(project.machine_tier, ("speech", "units", "words"))
-        overlay, taught = project.overlay(), project.fact("learned from", list[str])
-    if not any(result.tier == "words" for result in results):
-        raise InputError(f"{work} has no words yet. Run: unwritten discover CORPUS -o {work}")
+        names = project.tier_names()
+        if breaks is not None and "breaks" not in names:
+            raise InputError(f"{work} has no breaks yet. Run: unwritten breaks CORPUS -o {work}")
+        if words is not None and not {"words", "breaks"} & {*names}:
+            raise InputError(f"{work} has no words yet. Run: unwritten discover CORPUS -o {work}")
+        card = Scorecard(None, None, 0, 0, 0, 0, 0, (), ())
+        if words is not None and "words" in names:
+            card = _score_words(project, words, phones, words_tier, phones_tier, tolerance)
+        if "breaks" not in names:
+            return card
+        corpus, problems = project.corpus(), list(card.problems)
+        if breaks is not None:
+            reference, _, skipped = read_break_labels(Path(breaks), corpus, breaks_tier, labels)
+            problems += skipped
+        else:
+            placed = Placer(corpus).place(read_passages(Path(words or ""), "words", words_tier)[0])
+            _check_fit(Path(words or ""), placed, _extents(corpus))
+            reference = at_ends(placed.tier)
+        return replace(card, breaks=break_card(project, reference), problems=tuple(problems))
+
+
+def _extents(corpus: Corpus) -> dict[str, Span]:
+    return {u.id: Span(u.start, u.end or u.start) for u in corpus.utterances}
+
+
+def _score_words(
+    project: Project,
+    words: Path | str,
+    phones: Path | str | None,
+    words_tier: str | None,
+    phones_tier: str | None,
+    tolerance: float,
+) -> Scorecard:
+    work, corpus, results = project.folder, project.corpus(), project.results()
+    speech, units, found = map(project.machine_tier, ("speech", "units", "words"))
+    overlay, taught = project.overlay(), project.fact("learned from", list[str])
     problems = [
         Problem(str(work), f"the tier {result.tier!r} is out of date: run discover again")
         for result in results
         if result.stale and result.tier in ("units", "words")
     ]
-    extents = {u.id: Span(u.start, u.end or u.start) for u in corpus.utterances}
-    placer = Placer(corpus)
+    extents, placer = _extents(corpus), Placer(corpus)
 
     def read(path: Path, level: Level, tier: str | None, words: Placed | None = None) -> Placed:
         passages, skipped = read_passages(path, level, tier)

@@ -23,3 +23,9 @@ def means_by_label(
 def unit_length(rows: NDArray[np.float32]) -> NDArray[np.float32]:
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     return np.asarray(rows / np.maximum(lengths, 1e-9)[:, None], np.float32)
+
+
+def means_of_runs(rows: NDArray[np.float32], starts: NDArray[np.intp]) -> NDArray[np.float32]:
+    """The mean of the rows from each start up to the next."""
+    sizes = np.diff(starts, append=len(rows)).astype(np.float32)
+    return np.asarray((np.add.reduceat(rows, starts).T / sizes).T)

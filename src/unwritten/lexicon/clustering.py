@@ -17,18 +17,22 @@ LIKENESS = 0.55
 
 class Types(NamedTuple):
     labels: Indices
-    """Each token's type, numbered from 0."""
+    """Each token's type, numbered from 0, or -1 for one that is alone."""
     typicality: NDArray[np.float32]
     """Each token's mean cosine to the others of its type; 0 where there are none."""
 
 
-def embed_words(speech: Stretches, starts: Indices) -> Frames:
+def common_direction(speech: Stretches) -> Frames:
+    return np.asarray(unit_length(speech.frames[speech.trusted, :_DIMENSIONS]).mean(axis=0))
+
+
+def embed_words(speech: Stretches, starts: Indices, centre: Frames) -> Frames:
     """A vector of unit length for each word: the mean frame of each quarter, side by side."""
     frames = speech.frames
     lengths = np.diff(starts, append=len(frames))
     directions = unit_length(frames[:, :_DIMENSIONS])
     sums = np.zeros((len(frames) + 1, directions.shape[1]), np.float32)
-    np.cumsum(directions - directions[speech.trusted].mean(axis=0), axis=0, out=sums[1:])
+    np.cumsum(directions - centre, axis=0, out=sums[1:])
     parts = []
     for part in range(_PARTS):
         first = starts + lengths * part // _PARTS
@@ -70,20 +74,18 @@ def _average_linkage(vectors: Frames, likeness: float, jobs: int | None) -> Indi
         labels, pairs = renamed[labels], renamed[pairs]
 
 
-def group_words(
-    vectors: Frames, trusted: Mask, *, jobs: int | None, likeness: float = LIKENESS
-) -> Types:
+def group_words(vectors: Frames, trusted: Mask, *, jobs: int | None) -> Indices:
     """Types are made of `trusted` tokens. Another token joins one that it is close to."""
     labels = np.empty(len(vectors), np.intp)
-    labels[trusted] = _average_linkage(vectors[trusted], likeness, jobs)
-    sizes = np.bincount(labels[trusted])
-    means = means_by_label(vectors[trusted], labels[trusted], len(sizes))
-    typicality = np.zeros(len(vectors), np.float32)
-    own = sizes[labels[trusted]]
-    to_all = np.einsum("ij,ij->i", vectors[trusted], means[labels[trusted]])
-    typicality[trusted] = np.where(own > 1, (to_all * own - 1) / np.maximum(own - 1, 1), 0)
+    labels[trusted] = _average_linkage(vectors[trusted], LIKENESS, jobs)
     if others := int((~trusted).sum()):
+        means = means_by_label(vectors[trusted], labels[trusted], labels[trusted].max() + 1)
         similarity, found = nearest(vectors[~trusted], means, 1, jobs=jobs)
-        alone = len(sizes) + np.arange(others)
-        labels[~trusted] = np.where(similarity[:, 0] >= likeness, found[:, 0], alone)
-    return Types(np.unique(labels, return_inverse=True)[1], typicality)
+        alone = len(means) + np.arange(others)
+        labels[~trusted] = np.where(similarity[:, 0] >= LIKENESS, found[:, 0], alone)
+    return labels
+
+
+def typicality(vectors: Frames, labels: Indices, means: Frames) -> NDArray[np.float32]:
+    own, to_all = np.bincount(labels)[labels], np.einsum("ij,ij->i", vectors, means[labels])
+    return np.where(own > 1, (to_all * own - 1) / np.maximum(own - 1, 1), 0).astype(np.float32)

@@ -1,7 +1,7 @@
 """Lexicon entries, and the tier of glosses, from labelled words."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
 from statistics import fmean
 from typing import NamedTuple
 
@@ -22,6 +22,7 @@ class Token(NamedTuple):
     units: str
     typicality: float
     """Its mean cosine to the other tokens of its type."""
+    spelling: str = ""
 
 
 def _clarity(token: Token) -> float:
@@ -56,15 +57,29 @@ def _confidence(tokens: Sequence[Token], glosses: Sequence[Gloss]) -> float:
     return round(1 - (1 - sound) * (1 - fmean(best.values() or [0])), 4)
 
 
-def make_entries(tokens: Sequence[Token], glosses: Mapping[str, Sequence[Gloss]]) -> list[Entry]:
-    """An entry for each type that recurs outside overlapping speech."""
+def _spelling(tokens: Sequence[Token]) -> str:
+    """Of the commonest spellings, the one that is nearest to the rest."""
+    counts = Counter(token.spelling for token in tokens if token.spelling).most_common(20)
+    costs = {a: sum(n * Levenshtein.distance(a, b) for b, n in counts) for a, _ in counts}
+    return min(costs, key=costs.__getitem__, default="")
+
+
+def make_entries(
+    tokens: Sequence[Token], glosses: Mapping[str, Sequence[Gloss]], utterances: Container[str]
+) -> list[Entry]:
+    """An entry for each type that recurs in `utterances`, outside overlapping speech.
+
+    A token from elsewhere lends only its spelling.
+    """
     by_type = defaultdict(list)
     for token in tokens:
         by_type[token.span.label].append(token)
     entries = []
-    for id_, members in by_type.items():
+    for id_, everywhere in by_type.items():
+        members = [token for token in everywhere if token.utterance.id in utterances]
         if len(clean := [token for token in members if not token.utterance.overlapped]) > 1:
             examples, own = _examples(clean), tuple(glosses.get(id_, ()))
+            elsewhere = [token for token in everywhere if token.utterance.id not in utterances]
             entries.append(
                 Entry(
                     id_,
@@ -74,6 +89,7 @@ def make_entries(tokens: Sequence[Token], glosses: Mapping[str, Sequence[Gloss]]
                     _confidence(clean, own),
                     tuple(Example(t.utterance.id, t.span.start, t.span.end) for t in examples),
                     own,
+                    _spelling(elsewhere) or _spelling(clean),
                 )
             )
     return entries

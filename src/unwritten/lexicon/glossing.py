@@ -7,6 +7,7 @@ import numpy as np
 
 from unwritten.corpus import Gloss, Tier, Utterance
 from unwritten.lexicon.links import link_words, translation_words
+from unwritten.parallel import side_by_side
 
 GLOSSES_KEPT = 5
 
@@ -25,21 +26,25 @@ def _gloss_in(language: str, words: Tier, texts: Mapping[str, list[str]]) -> dic
 
 
 def gloss_types(
-    words: Tier, utterances: Sequence[Utterance], languages: Sequence[str]
+    words: Tier, utterances: Sequence[Utterance], languages: Sequence[str], jobs: int | None = None
 ) -> dict[str, list[Gloss]]:
     """For each label on `words`, its likeliest glosses in each language, best first.
 
     A gloss's confidence is the share of the type's tokens that are linked to it, marked down
     for types that are heard in few different sentences.
     """
-    glosses: dict[str, list[Gloss]] = defaultdict(list)
-    for language in languages:
+
+    def gloss(language: str) -> dict[str, list[Gloss]]:
         texts = {
             utterance.id: text
             for utterance in utterances
             if words.get(utterance.id) and not utterance.overlapped
             if (text := translation_words(utterance.translations.get(language, "")))
         }
-        for label, ranked in _gloss_in(language, words, texts).items() if texts else ():
+        return _gloss_in(language, words, texts) if texts else {}
+
+    glosses: dict[str, list[Gloss]] = defaultdict(list)
+    for found in side_by_side(gloss, languages, jobs):
+        for label, ranked in found.items():
             glosses[label] += ranked
     return dict(glosses)

@@ -279,5 +279,8 @@ class Project(Database):
     def save_model(self, name: str, data: bytes) -> None:
         self._db.execute("REPLACE INTO models VALUES (?, ?)", (name, data))
 
+    def remove_model(self, name: str) -> None:
+        self._db.execute("DELETE FROM models WHERE name = ?", (name,))
+
     def remove_models(self) -> None:
         self._db.execute("DELETE FROM models")

@@ -58,7 +58,7 @@ class Encoder:
 
     def __init__(self, source: str, device: str = "auto") -> None:
         config, self._weights = (
-            Path(source) / file if Path(source).is_dir() else _fetch(source, file)
+            Path(source).absolute() / file if Path(source).is_dir() else _fetch(source, file)
             for file in (_CONFIG, _WEIGHTS)
         )
         try:

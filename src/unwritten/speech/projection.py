@@ -1,7 +1,6 @@
 """Raw features to a few dimensions that say more of the sound than of the speaker."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,34 +31,26 @@ class Projection:
         return replace(self, components=np.ascontiguousarray(self.components[:, :dimensions]))
 
 
-class Voices:
-    """The mean and spread of each speaker's frames, or each recording's where none is named."""
-
-    def __init__(self, frames: Iterable[tuple[Hashable, Frames]]) -> None:
-        self._sums: dict[Hashable, NDArray[np.float64]] = defaultdict(lambda: np.zeros(()))
-        for voice, block in frames:
-            sums = [np.full(block.shape[1], len(block)), block.sum(0), np.square(block).sum(0)]
-            self._sums[voice] = self._sums[voice] + np.array(sums, np.float64)
-
-    def overall(self) -> tuple[Frames, Frames]:
-        """The mean and standard deviation over all voices."""
-        count, total, squares = sum(self._sums.values(), np.zeros(()))
-        spread = np.sqrt(np.maximum(squares / count - (total / count) ** 2, 1e-8))
-        return (total / count).astype(np.float32), spread.astype(np.float32)
-
-    def standardise(self, voice: Hashable, frames: Frames, mean: Frames, scale: Frames) -> Frames:
-        """`mean` and `scale` are what to expect of a voice that has hardly been heard."""
-        prior = _FRAMES_FOR_A_MEAN * np.array([np.ones_like(mean), mean, mean**2 + scale**2])
-        count, total, squares = prior.astype(np.float64) + self._sums.get(voice, 0)
-        spread = np.sqrt(np.maximum(squares / count - (total / count) ** 2, 1e-8))
-        centre = (total / count).astype(np.float32)
-        return np.asarray((frames - centre) / spread.astype(np.float32))
+Moments = NDArray[np.float64]
+"""Three rows: the number of some frames, their sum, and the sum of their squares."""
 
 
-def components(voices: Voices, sample: Iterable[tuple[Hashable, Frames]], count: int) -> Frames:
-    mean, scale = voices.overall()
-    frames = np.concatenate([voices.standardise(*block, mean, scale) for block in sample])
-    return principal_axes(frames, count)
+def moments(blocks: Iterable[Frames]) -> Moments:
+    rows = ([np.full(b.shape[1], len(b)), b.sum(0), np.square(b).sum(0)] for b in blocks)
+    return sum((np.array(row, np.float64) for row in rows), np.zeros(()))
+
+
+def mean_and_scale(sums: Moments) -> tuple[Frames, Frames]:
+    count, total, squares = sums
+    spread = np.sqrt(np.maximum(squares / count - (total / count) ** 2, 1e-8))
+    return (total / count).astype(np.float32), spread.astype(np.float32)
+
+
+def standardise(frames: Frames, voice: Moments, mean: Frames, scale: Frames) -> Frames:
+    """`mean` and `scale` are what to expect of a voice that has hardly been heard."""
+    prior = _FRAMES_FOR_A_MEAN * np.array([np.ones_like(mean), mean, mean**2 + scale**2])
+    centre, spread = mean_and_scale(prior.astype(np.float64) + voice)
+    return np.asarray((frames - centre) / spread)
 
 
 def principal_axes(frames: Frames, count: int) -> Frames:

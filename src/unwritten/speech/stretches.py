@@ -38,6 +38,17 @@ class Stretches:
     lag: float = 0.0
     """By what part of a frame the features are centred before the frame's middle."""
 
+    @staticmethod
+    def joined(parts: Sequence["Stretches"]) -> "Stretches":
+        return replace(
+            parts[0],
+            stretches=[stretch for part in parts for stretch in part.stretches],
+            offsets=np.cumsum(np.concatenate([[0], *(np.diff(part.offsets) for part in parts)])),
+            frames=np.concatenate([part.frames for part in parts]),
+            times=np.concatenate([part.times for part in parts]),
+            in_speech=np.concatenate([part.in_speech for part in parts]),
+        )
+
     def __len__(self) -> int:
         return len(self.stretches)
 
@@ -61,6 +72,18 @@ class Stretches:
     def trusted(self) -> Mask:
         """The frames that models may learn from: those in which only one person speaks."""
         return np.array([not s.utterance.overlapped for s in self.stretches])[self.owner]
+
+    def only(self, numbers: Indices) -> "Stretches":
+        """The stretches with these numbers, which ascend."""
+        rows = np.isin(self.owner, numbers)
+        return replace(
+            self,
+            stretches=[self.stretches[number] for number in numbers],
+            offsets=np.append(0, np.cumsum(np.diff(self.offsets)[numbers])),
+            frames=self.frames[rows],
+            times=self.times[rows],
+            in_speech=self.in_speech[rows],
+        )
 
     def by_utterance(self) -> "Stretches":
         """The same frames, with the stretches of each utterance joined across its pauses."""

@@ -35,10 +35,13 @@ def _kneser_ney_counts(sentences: Iterable[Sequence[int]]) -> dict[Gram, Counter
     return counts
 
 
-def language_graph(sentences: Iterable[Sequence[int]], symbols: int) -> Graph:
+def language_graph(
+    sentences: Iterable[Sequence[int]], symbols: int, bonus: float = _BONUS
+) -> Graph:
     """Each context has a state for its last symbol, one for blanks, and a junction after each.
 
-    There are two junctions because a symbol can follow itself only after a blank.
+    There are two junctions because a symbol can follow itself only after a blank. Each symbol
+    earns `bonus`, against a network that would rather say nothing.
     """
     counts = _kneser_ney_counts(sentences)
     alphabet = range(SPACE, symbols + 1)
@@ -66,7 +69,7 @@ def language_graph(sentences: Iterable[Sequence[int]], symbols: int) -> Graph:
         arcs += [(own, own, 0.0), (own, blank, 0.0), (blank, blank, 0.0)]
         arcs += [(own, after_own, 0.0), (blank, after_blank, 0.0)]
         for symbol in counts[gram] if len(gram) > 1 else alphabet:
-            reached, weight = (*gram, symbol), _WEIGHT * log(chance(gram, symbol)) + _BONUS
+            reached, weight = (*gram, symbol), _WEIGHT * log(chance(gram, symbol)) + bonus
             while reached not in state:
                 reached = reached[1:]
             arcs.append((after_blank, state[reached], weight))

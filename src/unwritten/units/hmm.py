@@ -1,39 +1,22 @@
 """Units as a loop of Gaussian states, started by k-means and refined by Viterbi training."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import softmax
 
-from unwritten.errors import InputError
 from unwritten.kernels.gaussians import SharedGaussians, fit_gaussians
-from unwritten.kernels.groups import means_by_label, sums_by_label, unit_length
+from unwritten.kernels.groups import means_by_label, means_of_runs, sums_by_label, unit_length
 from unwritten.kernels.hmm import crossings, loop_graph, viterbi
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretches
-
-MOST_UNITS = 500
+from unwritten.units.spans import Units
 
 _LEARNING_FRAMES, _KMEANS_FRAMES, _BLOCK_FRAMES = 150_000, 15_000, 50_000
 _KMEANS_ROUNDS = 15
 _EDGE_SECONDS = 0.5
 # A change of unit costs this much log likelihood for each dimension of the features.
 _PENALTY = 0.11
-
-
-def check_count(units: int) -> None:
-    if not 2 <= units <= MOST_UNITS:
-        raise InputError(f"--units is {units}. Give a number from 2 to {MOST_UNITS}.")
-
-
-class Units(NamedTuple):
-    """For each frame, its unit and how well that fits it, from 0 to 1."""
-
-    labels: Indices
-    fit: NDArray[np.float32]
-    shifts: NDArray[np.float32]
-    """Where a unit starts, the part of a frame by which its edge moves."""
 
 
 def without_edge_effects(speech: Stretches) -> Frames:
@@ -92,7 +75,28 @@ def _learn(
     return model
 
 
-def find_units(
+@dataclass(frozen=True)
+class HmmUnits:
+    gaussians: SharedGaussians
+    penalty: float
+    shortest: int
+
+    def find(self, speech: Stretches, frames: Frames) -> Units:
+        parts = []
+        # Blocks begin where stretches do.
+        firsts = np.unique(speech.offsets[speech.owner[::_BLOCK_FRAMES]])
+        for block in np.split(frames, firsts[1:]):
+            scores = self.gaussians.scores(block)
+            path = _decode(scores, self.penalty, self.shortest)
+            # Neighbouring frames are far from independent, so raw posteriors would all be near 1.
+            fits = softmax(scores * (2 / self.penalty), axis=1)[np.arange(len(block)), path]
+            parts.append((path, fits, crossings(scores, path)))
+        labels, fit, shifts = map(np.concatenate, zip(*parts, strict=True))
+        starts = speech.changes(labels)
+        return Units(starts, labels[starts], means_of_runs(fit, starts), shifts[starts])
+
+
+def learn_units(
     speech: Stretches,
     frames: Frames,
     count: int,
@@ -101,8 +105,8 @@ def find_units(
     reluctance: float = 0.7,
     shortest: int = 2,
     rounds: int = 5,
-) -> Units:
-    """Learns `count` units on a sample of `frames`, and decodes them all.
+) -> HmmUnits:
+    """Learns `count` units on a sample of `frames`.
 
     `reluctance` scales the cost of changing unit: more gives longer units. `shortest` is in
     frames.
@@ -111,14 +115,6 @@ def find_units(
     share = _LEARNING_FRAMES / speech.trusted.sum()
     chosen = (random.random(len(speech)) < share)[speech.owner] & speech.trusted
     penalty = _PENALTY * frames.shape[1] * reluctance
-    model = _learn(frames[chosen], count, penalty, shortest, rounds, random)
-    labels, fit, shifts = [], [], []
-    # Blocks begin where stretches do.
-    firsts = np.unique(speech.offsets[speech.owner[::_BLOCK_FRAMES]])
-    for block in np.split(frames, firsts[1:]):
-        scores = model.scores(block)
-        labels.append(_decode(scores, penalty, shortest))
-        shifts.append(crossings(scores, labels[-1]))
-        # Neighbouring frames are far from independent, so raw posteriors would all be near 1.
-        fit.append(softmax(scores * (2 / penalty), axis=1)[np.arange(len(block)), labels[-1]])
-    return Units(np.concatenate(labels), np.concatenate(fit), np.concatenate(shifts))
+    return HmmUnits(
+        _learn(frames[chosen], count, penalty, shortest, rounds, random), penalty, shortest
+    )

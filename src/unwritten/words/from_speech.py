@@ -1,108 +1,219 @@
-"""Word boundaries from speech: samplers vote on several inventories, and the sound corrects."""
+"""Trains a finder of words: on the samplers' votes, on a person's lessons, or on both.
 
-from typing import NamedTuple
+A network is too simple to learn the samplers' mistakes, and keeps what boundaries have in common.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.ndimage import gaussian_filter1d
-from scipy.signal import find_peaks
-from scipy.stats import rankdata
+import torch
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+from torch import Tensor
+from torch.nn import functional as F
 
+from unwritten.kernels.blstm import CROP_FRAMES, Blstm, Weights, teach
+from unwritten.kernels.networks import seeded
 from unwritten.parallel import side_by_side
-from unwritten.progress import Progress
-from unwritten.speech.stretches import Indices, Stretches
-from unwritten.units.hmm import find_units, without_edge_effects
-from unwritten.words.evidence import Curve, predicted_from_sound, shared_with_matches
-from unwritten.words.sampler import Level, Prior, boundary_posteriors
-from unwritten.words.sequences import Sequences
+from unwritten.progress import Advance, Progress
+from unwritten.prosody.listener import Impressions
+from unwritten.speech.spectra import Frames
+from unwritten.speech.stretches import Indices, Mask, Stretches
+from unwritten.words.finder import (
+    CURVE,
+    FIRST_LETTER,
+    PLACE,
+    Boundaries,
+    Finder,
+    candidates,
+    inputs,
+    log_odds,
+    strongest,
+)
+from unwritten.words.lessons import UNKNOWN, Lessons, Targets, make_targets
+from unwritten.words.speller import Speller
+from unwritten.words.votes import as_curve, sampler_votes, trust_in_listener, word_count
 
-INVENTORIES = {14: 0.7, 16: 1.0, 18: 0.85, 20: 0.7, 22: 1.1, 25: 1.0, 28: 0.85, 32: 1.15}
-"""Numbers of units, with the reluctance to change unit. Each errs in other places."""
+ENOUGH_BOUNDARIES = 500
+"""With this many in whole utterances, lessons teach more than the samplers can."""
 
-_SWEEPS, _LONGEST_WORD_UNITS = 30, 12
-# In seconds: words are seldom outside the first two, and never under the last.
-_SHORT_WORD, _LONG_WORD, _SHORTEST_WORD = 0.12, 0.5, 0.08
-# Speech is slow beside a pause, before it above all, so boundaries seldom lie that near to one.
-_AFTER_PAUSE, _BEFORE_PAUSE = 0.26, 0.33
-
-
-class Boundaries(NamedTuple):
-    """The first frame of each word, and from 0 to 1 how the evidence for that boundary ranks."""
-
-    starts: Indices
-    confidence: Curve
-    shifts: NDArray[np.float32] | float = 0.0
-    """The part of a frame by which each start moves."""
-
-
-def _duration_weights(starts: Indices, frames: int, rate: int) -> NDArray[np.float32]:
-    edges = np.pad(starts, (0, _LONGEST_WORD_UNITS), constant_values=frames) / rate
-    windows = np.lib.stride_tricks.sliding_window_view(edges, _LONGEST_WORD_UNITS + 1)
-    seconds = (windows - windows[:, :1]).astype(np.float32)
-    too_long = np.maximum(0, seconds - _LONG_WORD) / 0.2
-    return np.asarray(np.minimum(1, seconds / _SHORT_WORD) ** 4 * np.exp(-(too_long**2)) + 1e-9)
+_NETWORKS, _CROPS, _RATE = 2, 16, 4e-3
+_SURE_PEAK, _SHARE_HELD_OUT, _FINISHING_SHARE = 0.3, 0.15, 0.25
+# A bell of height 1 around a boundary falls to these 30 ms and 10 ms from it. The aligner's own
+# edges err by some 20 ms, which leaves a boundary only the rest of the 30.
+_RIGHT_BY_A_PERSON, _RIGHT_BY_THE_ALIGNER = 0.11, 0.6
 
 
-def sampler_votes(speech: Stretches, labels: Indices, seed: tuple[int, ...]) -> Curve:
-    """The posterior probability that a word starts at each frame, given one string of units."""
-    starts = speech.changes(labels)
-    sequences = Sequences(labels[starts], np.searchsorted(starts, speech.offsets))
-    # The more speech there is, the more strings recur by chance.
-    concentration = 5 * len(starts) ** 0.5
-    votes = np.zeros(len(labels))
-    votes[starts] = boundary_posteriors(
-        sequences,
-        Prior((Level(_LONGEST_WORD_UNITS, concentration),)),
-        sweeps=_SWEEPS,
-        seed=seed,
-        weights=_duration_weights(starts, len(labels), speech.rate),
-        learn=speech.trusted[speech.offsets[:-1]],
-    )[0]
-    return votes
+@dataclass(frozen=True)
+class _School:
+    """All that the networks learn from."""
 
+    speech: Stretches
+    frames: Frames
+    targets: Targets
+    votes: Frames | None
+    seed: int
+    jobs: int | None
+    device: str
 
-def _standard(curve: Curve, speech: Stretches) -> Curve:
-    trusted = curve[speech.trusted]
-    return np.asarray((curve - trusted.mean()) / (trusted.std() + 1e-12))
+    def fresh(self, width: int) -> list[Blstm]:
+        outputs = FIRST_LETTER + len(self.targets.letters) + 1 + max(0, self.targets.word.max())
+        with seeded(self.seed, 1):
+            return [
+                Blstm(self.frames.shape[1], width, outputs).to(self.device)
+                for _ in range(_NETWORKS)
+            ]
 
+    def _loss(self, known: Mask, logits: Tensor, rows: Indices, inside: Tensor) -> Tensor:
+        rows, logits, targets = rows[inside.cpu().numpy()], logits[inside], self.targets
+        taught, words = known[rows], FIRST_LETTER + len(targets.letters)
 
-def pick_boundaries(speech: Stretches, evidence: Curve, count: int) -> Boundaries:
-    """The `count` strongest peaks within stretches, and the start of every stretch."""
-    after = np.minimum(1, speech.since_start / (_AFTER_PAUSE * speech.rate))
-    before = np.minimum(1, speech.until_end / (_BEFORE_PAUSE * speech.rate))
-    strength = np.maximum(0, _standard(evidence, speech) + 1) * after * before**2
-    shortest = round(_SHORTEST_WORD * speech.rate)
-    peaks, _ = find_peaks(strength, distance=shortest)
-    peaks = peaks[np.minimum(speech.since_start[peaks], speech.until_end[peaks]) >= shortest]
-    chosen = peaks[np.argsort(-strength[peaks], kind="stable")[:count]]
-    starts = np.concatenate([speech.offsets[:-1], chosen])
-    ranks = np.concatenate([np.ones(len(speech)), rankdata(strength[chosen]) / (len(chosen) + 1)])
-    order = np.argsort(starts)
-    return Boundaries(starts[order], ranks[order])
+        def tensor(values: np.ndarray) -> Tensor:
+            return torch.from_numpy(values).to(logits.device)
 
+        def wrong(columns: slice, labels: Indices) -> Tensor:
+            own = tensor(np.where(taught, labels[rows], UNKNOWN))
+            return F.cross_entropy(logits[:, columns], own, ignore_index=UNKNOWN, reduction="sum")
 
-def find_boundaries(
-    speech: Stretches, *, seed: int, jobs: int | None, progress: Progress
-) -> Boundaries:
-    """The samplers also settle how many words there are: as many as they find on average."""
-    frames = without_edge_effects(speech)
-
-    def vote(count: int) -> Curve:
-        units = find_units(
-            speech,
-            frames,
-            count,
-            seed=(seed, count),
-            reluctance=INVENTORIES[count],
-            shortest=1,
-            rounds=3,
+        curve, weight = targets.curve[rows], taught.astype(np.float32)
+        if self.votes is not None:
+            curve = np.where(taught[:, None], curve, self.votes[rows])
+            # Each lesson is to outweigh the many votes on speech that sounds like it.
+            weight = np.where(taught, 1, 1 / (1 + targets.boundaries / _HALF_TRUST)).astype("f4")
+        total = 2 * F.binary_cross_entropy_with_logits(
+            logits[:, CURVE], tensor(curve), tensor(weight[:, None]), reduction="sum"
         )
-        return sampler_votes(speech, units.labels, (seed, count)) * (speech.since_start > 0)
+        if taught.any():
+            # Knowing letters and words is not the aim, but keeps few lessons from being memorised.
+            placed = tensor(taught & targets.place[rows].any(axis=1))
+            total += 0.1 * (logits[:, PLACE] - tensor(targets.place[rows]))[placed].abs().sum()
+            total += 0.2 * wrong(slice(words, None), targets.word)
+            if targets.letters:
+                total += 0.5 * wrong(slice(FIRST_LETTER, words), targets.letter)
+        return total / max(1.0, float(weight.sum()))
 
-    advance = progress("Finding word boundaries", len(INVENTORIES) * 1.5)
-    ballots = side_by_side(vote, INVENTORIES, jobs, advance)
-    votes = gaussian_filter1d(np.mean(ballots, axis=0), 0.8)
-    views = votes, predicted_from_sound(speech, votes), shared_with_matches(speech, votes, jobs)
-    evidence = np.sum([_standard(view, speech) for view in views], axis=0)
-    advance(len(INVENTORIES) * 0.5)
-    return pick_boundaries(speech, evidence, round(votes.sum()))
+    def train(
+        self,
+        networks: Sequence[Blstm],
+        known: Mask,
+        among: Indices,
+        advance: Advance,
+        **recipe: float,
+    ) -> tuple[Weights, ...]:
+        def run(number: int) -> Weights:
+            torch.set_num_threads(1)
+            return teach(
+                networks[number],
+                self.frames,
+                self.speech.offsets,
+                partial(self._loss, known),
+                steps=round(recipe["steps"]),
+                crops=_CROPS,
+                seed=(self.seed, number, len(among)),
+                rate=recipe.get("rate", _RATE),
+                dropout=recipe["dropout"],
+                among=among,
+                advance=lambda amount: advance(amount / len(networks)),
+            )
+
+        return tuple(side_by_side(run, range(len(networks)), self.jobs))
+
+
+_HALF_TRUST = 50
+
+
+def learn_finder(
+    speech: Stretches,
+    heard: Impressions,
+    lessons: Lessons,
+    languages: Sequence[str],
+    *,
+    seed: int,
+    jobs: int | None,
+    device: str,
+    progress: Progress,
+) -> tuple[Finder, Boundaries]:
+    """Also gives the words of `speech`, for which the votes count too."""
+    targets, scale = make_targets(speech, lessons), float(speech.frames[::10].std())
+    school = _School(speech, inputs(speech, heard, scale), targets, None, seed, jobs, device)
+    lettered = targets.letter[targets.letter >= 0]
+    speller = Speller.of(targets.letters, lettered, lessons.sentences) if len(lettered) else None
+    whole = np.bincount(speech.owner, targets.known) > 0.8 * np.diff(speech.offsets)
+    share = targets.curve[whole[speech.owner]].sum() / max(1, targets.curve.sum())
+    if targets.boundaries * share >= ENOUGH_BOUNDARIES:
+        finder = Finder((), scale, None if speller else _SURE_PEAK, speller)
+        finder = _from_lessons(school, finder, lessons.measured, progress("Learning words", 1))
+        return finder, finder.find(speech, heard, jobs, device)
+    advance = progress("Finding word boundaries", 2)
+    votes = sampler_votes(speech, heard, languages, seed=seed, jobs=jobs, advance=advance)
+    school = replace(school, votes=as_curve(speech, votes))
+    finder = Finder(_from_votes(school, advance), scale, 0.0, speller)
+    logits = finder.logits(school.frames, speech.offsets, jobs, device)
+    curve, count = expit(logits[:, CURVE]), word_count(speech, heard, votes)
+    least = curve.ravel()[strongest(speech, curve, count)].min(initial=1)
+    assert school.votes is not None
+    # With little speech the network learns little, and the listener is the best guide.
+    trust = trust_in_listener(speech)
+    curve = (curve + trust * (school.votes + heard.breaks * trust)) / (1 + trust + trust**2)
+    found = finder.read(speech, logits, curve, strongest(speech, curve, count), jobs)
+    return replace(finder, least=float(least)), found
+
+
+def _from_votes(school: _School, advance: Advance) -> tuple[Weights, ...]:
+    known, trusted = school.targets.known, np.flatnonzero(school.speech.trusted)
+    # Up to half of the windows are around a lesson.
+    taught = np.flatnonzero(known)
+    among = np.concatenate(
+        [trusted, np.repeat(taught, min(30, len(trusted) // max(1, len(taught))))]
+    )
+    steps = min(900, 10 + len(trusted) / CROP_FRAMES)
+    return school.train(school.fresh(64), known, among, advance, steps=steps, dropout=0.2)
+
+
+def _from_lessons(school: _School, finder: Finder, measured: bool, advance: Advance) -> Finder:
+    """Trains without some stretches, calibrates on those, and then finishes on all."""
+    speech, known = school.speech, school.targets.known
+    size = np.log(known.sum())
+    steps, dropout, width = (
+        float(np.interp(size, np.log([4_000, 20_000, 300_000]), values))
+        for values in ((250, 800, 2200), (0.4, 0.35, 0.15), (64, 64, 96))
+    )
+    lessons = np.unique(speech.owner[known])
+    chosen = np.random.default_rng(school.seed).permutation(lessons)
+    held_out = np.isin(speech.owner, chosen[: min(400, int(_SHARE_HELD_OUT * len(lessons)))])
+    networks, first = school.fresh(16 * round(width / 16)), known & ~held_out
+    part = 1 / (1 + _FINISHING_SHARE)
+    early = school.train(
+        networks,
+        first,
+        np.flatnonzero(first),
+        lambda a: advance(a * part),
+        steps=steps,
+        dropout=dropout,
+    )
+    tested = speech.only(np.unique(speech.owner[held_out]))
+    logits = replace(finder, networks=early).logits(
+        school.frames[held_out], tested.offsets, school.jobs, school.device
+    )
+    curve = expit(logits[:, CURVE])
+    places = candidates(tested, curve, 0.1)
+    places = places[known[held_out][places // 2]]
+    right = school.targets.curve[held_out].ravel()[places] > (
+        _RIGHT_BY_A_PERSON if measured else _RIGHT_BY_THE_ALIGNER
+    )
+    calibration = None
+    if 0 < right.sum() < len(right):
+        fitted = LogisticRegression().fit(log_odds(curve.ravel()[places, None]), right)
+        calibration = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+    final = school.train(
+        networks,
+        known,
+        np.flatnonzero(known),
+        lambda amount: advance(amount * (1 - part)),
+        steps=steps * _FINISHING_SHARE,
+        dropout=dropout,
+        rate=_RATE / 2,
+    )
+    return replace(finder, networks=final, calibration=calibration)

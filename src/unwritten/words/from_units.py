@@ -9,8 +9,8 @@ import numpy as np
 from unwritten.corpus.lines import Symbol
 from unwritten.lexicon.links import translation_words
 from unwritten.speech.stretches import Stretches
-from unwritten.units.hmm import Units
-from unwritten.words.from_speech import Boundaries
+from unwritten.units.spans import Units
+from unwritten.words.finder import Boundaries
 from unwritten.words.learned import learn
 from unwritten.words.segmenters import Method, Run
 from unwritten.words.text import Text
@@ -20,9 +20,9 @@ def boundaries_in_units(
     speech: Stretches, found: Units, languages: Sequence[str], method: Method, run: Run
 ) -> Boundaries:
     """Overlapped speech is segmented by what the rest teaches."""
-    starts = speech.changes(found.labels)
+    starts = found.starts
     # Units are not known to be vowels or consonants.
-    units = [Symbol(name, name, "") for name in map(str, found.labels[starts].tolist())]
+    units = [Symbol(name, name, "") for name in map(str, found.labels.tolist())]
     pieces = [units[a:b] for a, b in pairwise(np.searchsorted(starts, speech.offsets))]
     utterances, sentences = [], []
     for _, group in groupby(range(len(speech)), lambda n: speech.stretches[n].utterance.id):
@@ -42,5 +42,5 @@ def boundaries_in_units(
             text, sentences=[s for s, ok in zip(sentences, clean, strict=True) if not ok]
         )
         chances[~trusted] = learn(text, chances[trusted]).segment(rest)
-    cuts = starts[chances > 0.5]
-    return Boundaries(cuts, chances[chances > 0.5], found.shifts[cuts])
+    cuts = chances > 0.5
+    return Boundaries(starts[cuts], chances[cuts], found.shifts[cuts])

@@ -4,7 +4,7 @@ import re
 import zlib
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice, zip_longest
 from typing import Any
 
@@ -41,6 +41,8 @@ class Findings:
     """The most confident first."""
     results: Sequence[Any]
     """The project's records of what made each tier."""
+    sounds: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For each unit, a guess at its IPA symbols and at its features."""
 
 
 def wanted_clips(findings: Findings) -> Iterator[Example]:
@@ -87,6 +89,7 @@ def render(findings: Findings, clips: Mapping[Example, Samples], *, anonymous: b
             tiers=findings.tiers,
             results=findings.results,
             lexicon=lexicon,
+            sounds=findings.sounds,
             entries=lexicon[:LISTED_ENTRIES],
             languages=list(dict.fromkeys(g.language for entry in lexicon for g in entry.glosses)),
             utterances={utterance.id: utterance for utterance in corpus.utterances},

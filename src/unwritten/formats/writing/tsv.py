@@ -49,7 +49,7 @@ def _lexicon_table(lexicon: Sequence[Entry]) -> bytes:
     header = ["id", "form", "count", "speakers", "confidence"]
     for language in languages:
         header += [f"gloss_{language}", f"gloss_{language}_confidence", f"other_glosses_{language}"]
-    header += ["examples", "spelling", "guessed_spelling", "status"]
+    header += ["examples", "spelling", "guessed_spelling", "status", "guessed_ipa"]
     return table_bytes(header, (_entry_row(entry, languages) for entry in lexicon))
 
 
@@ -63,4 +63,4 @@ def _entry_row(entry: Entry, languages: Sequence[str]) -> list[Cell]:
         else:
             row += [None, None, None]
     examples = "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in entry.examples)
-    return [*row, examples, entry.typed_spelling, entry.spelling, entry.status]
+    return [*row, examples, entry.typed_spelling, entry.spelling, entry.status, entry.ipa]
