@@ -9,6 +9,7 @@ import pytest
 from builders import SHARED
 from tde.measures.boundary import Boundary
 from tde.measures.coverage import Coverage
+from tde.measures.grouping import Grouping
 from tde.measures.ned import Ned
 from tde.measures.token_type import TokenType
 from tde.readers.disc_reader import Disc
@@ -40,13 +41,16 @@ def peer_scores(found: Tier, words: Tier, phones: Tier, folder: Path) -> list[fl
     gold = Gold(wrd_path=folder / "words", phn_path=folder / "phones")
     disc = Disc(folder / "found", gold)
     boundary, tokens, coverage = Boundary(gold, disc), TokenType(gold, disc), Coverage(gold, disc)
-    ned = Ned(disc)
+    ned, grouping = Ned(disc), Grouping(disc)
+    grouping.compute_grouping()
     boundary.compute_boundary()
     tokens.compute_token_type()
     coverage.compute_coverage()
     ned.compute_ned()
     rates = [boundary.precision, boundary.recall, boundary.fscore]
     rates += [*tokens.precision, *tokens.recall, *tokens.fscore, coverage.coverage, ned.ned]
+    # With no hit, the peer's F divides by zero.
+    rates += [grouping.precision, grouping.recall, grouping.recall and grouping.fscore]
     return [100 * rate for rate in rates]
 
 
@@ -55,7 +59,8 @@ def assert_agreement(found: Tier, words: Tier, phones: Tier, folder: Path) -> No
     rates = [ours.boundary.precision, ours.boundary.recall, ours.boundary.f]
     for rate in ("precision", "recall", "f"):
         rates += [getattr(ours.token, rate), getattr(ours.type, rate)]
-    assert [*rates, ours.coverage, ours.ned] == pytest.approx(
+    rates += [ours.coverage, ours.ned, ours.grouping.precision, ours.grouping.recall]
+    assert [*rates, ours.grouping.f] == pytest.approx(
         peer_scores(found, words, phones, folder), abs=0.001
     )
 
@@ -96,6 +101,14 @@ def test_generated_cases(seed, tmp_path):
     chance = random.Random(seed)
     words, phones = invented(chance)
     found = dict(islice(imperfect(words, chance).items(), 37))
+    assert_agreement(found, words, phones, tmp_path)
+
+
+def test_found_words_that_overlap_each_other(tmp_path):
+    chance = random.Random(0)
+    words, phones = invented(chance)
+    one, other = imperfect(words, chance), imperfect(words, chance)
+    found = {key: sorted({s[:2]: s for s in (*one[key], *other[key])}.values()) for key in words}
     assert_agreement(found, words, phones, tmp_path)
 
 

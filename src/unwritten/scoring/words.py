@@ -28,6 +28,8 @@ class WordScores:
     coverage: float
     ned: float | None
     """Lower is better. None without phones, or where no two words share a label."""
+    grouping: Counts | None
+    """None without phones."""
 
     def __str__(self) -> str:
         ned = "-" if self.ned is None else f"{self.ned:.1f}"
@@ -54,7 +56,7 @@ def score_words(
     if phones is None:
         token, type_ = _token_and_type_by_time(found, words, tolerance)
         coverage = _coverage_by_time(found, words)
-        return WordScores("time", tolerance, boundary, token, type_, inner, coverage, None)
+        return WordScores("time", tolerance, boundary, token, type_, inner, coverage, None, None)
     phones = {key: phones.get(key, ()) for key in words}
     tokens = zerospeech.transcribe(found, phones)
     return WordScores(
@@ -65,6 +67,7 @@ def score_words(
         inner,
         zerospeech.coverage(tokens, phones),
         zerospeech.normalised_edit_distance(tokens),
+        zerospeech.grouping(tokens),
     )
 
 

@@ -107,6 +107,36 @@ def token_and_type_counts(
     )
 
 
+def grouping(tokens: Sequence[Token]) -> Counts:
+    """How far words that have the same phones have the same label, and no others.
+
+    Found words share their label with another, reference words their phones, and hits both.
+    """
+    classes: dict[str, list[Token]] = defaultdict(list)
+    for token in tokens:
+        if token.span.label:
+            classes[token.span.label].append(token)
+    found = [token for members in classes.values() if len(members) > 1 for token in members]
+    hits = [token for members in classes.values() for token in _repeated(members)]
+    # The scorer tells words apart by their phones' times alone, even across utterances.
+    return Counts(*(len({t.phones for t in some}) for some in (hits, found, _repeated(tokens))))
+
+
+def _repeated(tokens: Iterable[Token]) -> list[Token]:
+    """Those whose phones are also those of a token that they do not overlap."""
+    alike: dict[Spelling, list[Token]] = defaultdict(list)
+    for token in tokens:
+        alike[token.spelling].append(token)
+    repeated = []
+    for same in alike.values():
+        if len({token.utterance for token in same}) > 1:
+            repeated += same
+        else:
+            first_end, last_start = min(t.span.end for t in same), max(t.span.start for t in same)
+            repeated += (t for t in same if t.span.start >= first_end or t.span.end <= last_start)
+    return repeated
+
+
 def coverage(tokens: Sequence[Token], phones: Tier) -> float:
     """The percentage of reference phones that lie in some found word."""
     covered = {(token.utterance, phone) for token in tokens for phone in token.phones}
