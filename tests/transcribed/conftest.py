@@ -7,6 +7,7 @@ import pytest
 from sounds import copy_sentences, write_table
 
 from unwritten import align
+from unwritten.jobs.correcting import correcting
 from unwritten.project import Project
 
 
@@ -28,6 +29,15 @@ class Study:
     def table(self, name):
         with (self.work / name).open(encoding="utf-8", newline="") as file:
             return list(csv.DictReader(file, delimiter="\t"))
+
+    def type_in_review(self, transcriptions):
+        with Project(self.work) as project, correcting(project, "Ada", "text") as draft:
+            for utterance, text in transcriptions.items():
+                draft.text(utterance, None, text)
+
+    def registered(self):
+        with Project(self.work) as project:
+            return {u.id: u.transcription for u in project.utterances()}
 
     def configure(self, text):
         with (self.work / "corpus.toml").open("a", encoding="utf-8") as file:

@@ -75,6 +75,22 @@ def test_no_imperfect_transcript_stops_the_batch_or_vanishes(study):
     )
 
 
+def test_transcriptions_typed_in_review_are_aligned_and_stay_corrections(study, tmp_path):
+    typed = {row["id"]: row.pop("transcription") + " [sic]" for row in study.rows[:30]}
+    study.type_in_review({**typed, "s031": "", "s032": "zuzu"})
+    study.rows = study.rows[:32]
+    renamed = (study.corpus / study.rows[0]["audio"]).rename(study.corpus / "renamed.opus")
+    study.rows[0]["audio"] = renamed.name
+    (tmp_path / "words.dict").write_text("ka\tk a\n")
+    done = study.run(align, dictionary=tmp_path / "words.dict")
+    assert {doubt.utterance for doubt in done.doubts} == {*typed, "s032"}
+    words = study.tier("aligned-words")
+    assert [span.label for span in words["s032"]] == ["zuzu"]
+    assert score_word_edges({id_: words[id_] for id_ in typed}, WORDS).within_50 > 70
+    assert min(" ".join(typed.values()).replace("[sic]", "").split()) in done.problems[-1].message
+    assert not any(map(study.registered().get, typed))
+
+
 def test_rules_find_which_variant_was_spoken(study):
     # Every fourth sentence is written with a syllable that nobody says.
     for row in study.rows[::4]:

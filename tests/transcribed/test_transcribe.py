@@ -18,7 +18,10 @@ from unwritten.transcription.decoding import language_graph, read_characters
 def test_drafts_are_good_timed_and_never_taken_for_the_users_own(study, tmp_path, monkeypatch):
     monkeypatch.setattr(transcriber, "_MOST_PASSES", 30)  # Synthetic speech is soon learned.
     truth = {row["id"]: row.pop("transcription") for row in study.rows[70:]}
+    typed = {row["id"]: row.pop("transcription") for row in study.rows[65:70]}
+    study.type_in_review({id_: f"{text}." for id_, text in typed.items()})
     done = study.run(transcribe)
+    assert not any(map(study.registered().get, typed))
     assert done.drafts.keys() == truth.keys() == study.tier("transcription").keys()
     errors = error_rates([(done.drafts[id_], text) for id_, text in truth.items()], Orthography())
     assert errors.characters < 25 and done.held_out.characters < 35 and done.held_out.tones is None
@@ -37,7 +40,7 @@ def test_drafts_are_good_timed_and_never_taken_for_the_users_own(study, tmp_path
     for format in ("tsv", "eaf", "textgrid", "flextext"):
         export(study.work, format, study.corpus / format)
     written = {u.transcription for u in read_corpus(study.corpus).utterances} - {None}
-    assert written == {row["transcription"] for row in study.rows[:70]}
+    assert written == {row["transcription"] for row in study.rows[:65]}
 
 
 def test_too_few_transcriptions_are_told_how_many_it_takes(study):

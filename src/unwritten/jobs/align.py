@@ -9,7 +9,7 @@ from unwritten.alignment.readout import Aligned
 from unwritten.alignment.script import Pronouncer
 from unwritten.alignment.training import RECIPES
 from unwritten.alignment.variants import VariantCount, VariantToken, count_variants, variant_tokens
-from unwritten.corpus import Corpus, Problem, Span, Tier
+from unwritten.corpus import Corpus, Problem, Span, Tier, Utterance
 from unwritten.corpus.characters import shown_tone
 from unwritten.corpus.orthography import Orthography, normalise, split_words
 from unwritten.corpus.rules import Phone
@@ -20,13 +20,12 @@ from unwritten.formats.reading.settings import read_settings
 from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
-from unwritten.jobs.listening import choose_extractor, listen
+from unwritten.jobs.listening import choose_extractor
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, open_project, register
 from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
-from unwritten.project.cache import Cache
 from unwritten.project.models import load_model, save_model
 from unwritten.pronunciation.inference import Speller
 from unwritten.speech.features import Cepstra
@@ -94,25 +93,29 @@ def align(
     if method not in RECIPES:
         raise InputError(f"There is no method {method!r}. Choose from: {', '.join(RECIPES)}.")
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    part = aligning.transcribed_part(given)
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
-        saved = None
+        part, saved = aligning.transcribed_part(project, given), None
         if model is not None:
             with open_project(model) as other:
                 saved = load_model(other, "align", _Saved)
         spelling = _spelling(project, given, dictionary, saved)
-        pronouncer, problems = _pronouncer(project, given, spelling)
         on_cepstra = saved.aligner.features == Cepstra.name if saved else method == "gmm"
         extractor = choose_extractor("mfcc" if on_cepstra else features, encoder, device)
         if saved:
             aligning.check_same_features(saved.aligner.features, extractor)
-        heard = listen(
-            part, Cache(project.folder), [extractor, Cepstra()], jobs=jobs, progress=progress
+        heard, uncorrected = aligning.listen_as_corrected(
+            project, part, [extractor, Cepstra()], jobs=jobs, progress=progress
         )
         if not saved:
             aligning.check_enough_transcribed(heard)
-        utterances = [u for u in heard.corpus.utterances if u.transcription]
+        utterances, unheard = aligning.transcribed(heard), aligning.unheard(given, heard)
+        if not utterances:
+            raise InputError(
+                f"{given.path} has no transcription that can be aligned. One that was typed in "
+                f"review may be waiting as a conflict: unwritten review {work}"
+            )
+        pronouncer, problems = _pronouncer(project, given, [*utterances, *unheard], spelling)
         scripts = [pronouncer.script(u.transcription or "") for u in utterances]
         alignment = aligning.run_aligner(
             heard,
@@ -124,7 +127,7 @@ def align(
             progress=progress,
         )
         aligned = alignment.read()
-        ranked = sorted([*_unheard(given, aligned), *aligned], key=lambda one: one.confidence)
+        ranked = sorted([*map(_not_aligned, unheard), *aligned], key=lambda one: one.confidence)
         tiers, counts = _tiers(aligned), count_variants(aligned, spelling.orthography)
         settings = {
             "features": extractor.name,
@@ -134,7 +137,7 @@ def align(
             "trained here": saved is None,
         }
         with project.transaction():
-            register(project, heard.corpus)
+            register(project, uncorrected)
             save_tiers(
                 project, given, tiers, method=alignment.trained.method, settings=settings, seed=seed
             )
@@ -164,10 +167,10 @@ def _spelling(
 
 
 def _pronouncer(
-    project: Project, corpus: Corpus, spelling: _Spelling
+    project: Project, corpus: Corpus, utterances: Sequence[Utterance], spelling: _Spelling
 ) -> tuple[Pronouncer, list[Problem]]:
     orthography, settings, problems = spelling.orthography, read_settings(project.folder), []
-    typed = {w for u in corpus.utterances for w in split_words(u.transcription or "", orthography)}
+    typed = {w for u in utterances for w in split_words(u.transcription or "", orthography)}
     words = {normalise(word, orthography) for word in typed}
     listed = spelling.speller.dictionary(words) if spelling.speller else spelling.dictionary
     if spelling.dictionary and (missing := sorted(words - listed.keys())):
@@ -186,13 +189,8 @@ def _pronouncer(
     return pronouncer, problems
 
 
-def _unheard(corpus: Corpus, aligned: Sequence[Aligned]) -> list[Aligned]:
-    done = {one.utterance.id for one in aligned}
-    return [
-        Aligned(utterance, [], 0.0, ["not aligned: it has no usable audio"])
-        for utterance in corpus.utterances
-        if utterance.transcription and utterance.id not in done
-    ]
+def _not_aligned(utterance: Utterance) -> Aligned:
+    return Aligned(utterance, [], 0.0, ["not aligned: it has no usable audio"])
 
 
 def _tiers(aligned: Sequence[Aligned]) -> dict[str, Tier]:

@@ -1,7 +1,7 @@
 """Training and applying an aligner on a corpus, which several commands need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.readout import Aligned, read_paths
@@ -9,9 +9,12 @@ from unwritten.alignment.script import Script
 from unwritten.alignment.training import RECIPES, AcousticModel, train
 from unwritten.corpus import Corpus, Span, Utterance
 from unwritten.errors import InputError
+from unwritten.jobs.corrected import recordings_transcribed_in_review, with_corrected_text
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import Heard
+from unwritten.jobs.listening import Heard, listen
 from unwritten.progress import Progress
+from unwritten.project import Project
+from unwritten.project.cache import Cache
 from unwritten.speech.features import Cepstra, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import MEL_RATE
@@ -43,15 +46,39 @@ class Alignment:
         )
 
 
-def transcribed_part(corpus: Corpus) -> Corpus:
-    """The recordings that have any transcription. Raises `InputError` if there are none."""
+def transcribed_part(project: Project, corpus: Corpus) -> Corpus:
+    """The recordings with any transcription, also from review. Raises `InputError` if none has."""
     ids = {utterance.recording for utterance in corpus.utterances if utterance.transcription}
+    ids.update(recordings_transcribed_in_review(project, corpus))
     if not ids - {None}:
         raise InputError(
             f"{corpus.path} has no transcribed utterance with audio. See how its files were "
             f"understood with: unwritten inspect {corpus.path}"
         )
     return corpus.only(ids)
+
+
+def listen_as_corrected(
+    project: Project,
+    corpus: Corpus,
+    extractors: Sequence[Extractor],
+    *,
+    jobs: int | None,
+    progress: Progress,
+) -> tuple[Heard, Corpus]:
+    """What to learn from, with the texts typed in review, and what to `register`, without them."""
+    heard = listen(corpus, Cache(project.folder), extractors, jobs=jobs, progress=progress)
+    return replace(heard, corpus=with_corrected_text(project, heard.corpus)), heard.corpus
+
+
+def transcribed(heard: Heard) -> list[Utterance]:
+    return [utterance for utterance in heard.corpus.utterances if utterance.transcription]
+
+
+def unheard(given: Corpus, heard: Heard) -> list[Utterance]:
+    """The transcribed utterances that have no usable audio."""
+    ids = {utterance.id for utterance in heard.corpus.utterances}
+    return [u for u in given.utterances if u.transcription and u.id not in ids]
 
 
 def whole(utterances: Sequence[Utterance]) -> list[Stretch]:

@@ -1,15 +1,18 @@
 """What corrections teach the methods: word boundaries, transcriptions and translations."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from unwritten.corpus import Corpus, Span, Tier
-from unwritten.corpus.corrections import WORDS, Blank, Correction, Edge, Said
+from unwritten.corpus.corrections import WORDS, Blank, Correction, Edge, Said, Text
 from unwritten.project import Project
 from unwritten.project.decisions import Decision, Decisions
 from unwritten.project.guesses import Guesses
+from unwritten.project.homes import in_force
 from unwritten.project.overlay import Overlay
 from unwritten.project.retiming import SAME_EDGE, replay
+from unwritten.speech.audio import UnusableAudioError, fingerprint
 
 _TIERS_OF_WORDS = (WORDS, "aligned-words", "transcription")
 
@@ -24,6 +27,23 @@ def with_corrected_text(project: Project, corpus: Corpus) -> Corpus:
     Learn from this one, and `register` the other, so that a correction can still be undone.
     """
     return replace(corpus, utterances=_overlay(project, corpus).utterances())
+
+
+def recordings_transcribed_in_review(project: Project, corpus: Corpus) -> set[str]:
+    """Their ids, in a corpus that need not have been heard yet."""
+    places = [
+        place
+        for place, change, _ in in_force(project.log.corrections())
+        if isinstance(change, Text) and change.language is None and change.text
+    ]
+    ids = {recording.id for recording in corpus.recordings} & {p.recording for p in places}
+    # Only a renamed recording is worth reading every file for.
+    if renamed := {place.sound for place in places if place.recording not in ids}:
+        for recording in corpus.recordings:
+            with suppress(UnusableAudioError):
+                if fingerprint(recording.path) in renamed:
+                    ids.add(recording.id)
+    return ids
 
 
 def corrected_transcriptions(project: Project, corpus: Corpus) -> dict[str, str]:

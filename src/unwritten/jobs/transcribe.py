@@ -23,14 +23,13 @@ from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.draft_files import draft_files
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import Heard, choose_extractor, listen
+from unwritten.jobs.listening import Heard, choose_extractor
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, open_project, register
 from unwritten.lexicon.candidates import Candidate, new_words
 from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
-from unwritten.project.cache import Cache
 from unwritten.project.models import load_model, save_model
 from unwritten.scoring.characters import ErrorRates, error_rates
 from unwritten.speech.acoustics import Melody
@@ -124,22 +123,24 @@ def transcribe(
     `model` is a project whose transcriber is applied, with no training. Raises `InputError`.
     """
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    if model is None:
-        aligning.transcribed_part(given)
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
+        if model is None:
+            aligning.transcribed_part(project, given)
         extractor, saved = choose_extractor(features, encoder, device), None
         if model is not None:
             with open_project(model) as other:
                 saved = load_model(other, "transcribe", _Saved)
             aligning.check_same_features(saved.aligner.features, extractor)
         kinds: list[Extractor] = [extractor, Cepstra(), Melody()]
-        heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
+        heard, uncorrected = aligning.listen_as_corrected(
+            project, given, kinds, jobs=jobs, progress=progress
+        )
         run = _Run(heard, extractor, seed, jobs, device, progress)
         if saved is None:
             aligning.check_enough_transcribed(heard, LEAST_SECONDS)
         reader, aligned = Pronouncer(saved.orthography if saved else given.orthography), []
-        if written := [u for u in heard.corpus.utterances if u.transcription]:
+        if written := aligning.transcribed(heard):
             scripts = [reader.script(u.transcription or "") for u in written]
             alignment = run.align(written, scripts, saved.aligner if saved else "shared")
             aligned = alignment.read()
@@ -156,7 +157,7 @@ def transcribe(
             "held-out character error": round(saved.held_out.characters, 1),
         }
         with project.transaction():
-            register(project, heard.corpus)
+            register(project, uncorrected)
             save_tiers(
                 project, given, {"transcription": tier}, method="ctc", settings=settings, seed=seed
             )
