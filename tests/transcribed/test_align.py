@@ -5,9 +5,11 @@ import pytest
 from sounds import copy_sentences, demo_rows, sentence, write_sound, write_table
 
 from unwritten import InputError, align, export
+from unwritten.alignment.aligner import Aligner
 from unwritten.cli import main
 from unwritten.corpus import Span
 from unwritten.formats.reference import read_reference
+from unwritten.jobs import aligning
 from unwritten.jobs.demo import BUNDLED_CORPUS
 from unwritten.project import Project
 from unwritten.scoring.edges import score_word_edges
@@ -34,6 +36,24 @@ def test_words_are_placed_well_and_phones_fill_them(study, method):
         assert sum(s.duration for s in own) == pytest.approx(
             sum(s.duration for s in words[row["id"]])
         )
+
+
+def test_a_large_corpus_is_learned_from_a_sample_and_aligned_in_batches(study, monkeypatch):
+    held = []
+
+    def watched(speech, *rest):
+        held.append(sum(span.duration for _, span in speech.stretches))
+        return Aligner(speech, *rest)
+
+    monkeypatch.setattr(aligning, "SECONDS_AT_ONCE", 80)
+    monkeypatch.setattr(aligning, "Aligner", watched)
+    study.run(align)
+    assert len(held) == 3 and 80 <= held[0] <= max(held) < 90
+    words = study.tier("aligned-words")
+    assert [" ".join(span.label for span in spans) for spans in words.values()] == [
+        row["transcription"] for row in study.rows
+    ]
+    assert score_word_edges(words, WORDS).within_50 > 85
 
 
 def test_wrong_transcripts_are_the_most_doubtful_and_say_why(study):

@@ -117,31 +117,29 @@ def align(
             )
         pronouncer, problems = _pronouncer(project, given, [*utterances, *unheard], spelling)
         scripts = [pronouncer.script(u.transcription or "") for u in utterances]
-        alignment = aligning.run_aligner(
+        trained, aligned, _ = aligning.align_in_batches(
             heard,
             extractor,
             utterances,
             scripts,
             saved.aligner if saved else method,
+            seed=seed,
             jobs=jobs,
             progress=progress,
         )
-        aligned = alignment.read()
         ranked = sorted([*map(_not_aligned, unheard), *aligned], key=lambda one: one.confidence)
         tiers, counts = _tiers(aligned), count_variants(aligned, spelling.orthography)
         settings = {
             "features": extractor.name,
-            "projection": alignment.trained.projection.version,
+            "projection": trained.projection.version,
             "dictionary": bool(spelling.dictionary or spelling.speller),
             "rules": [rule.name for rule in pronouncer.rules],
             "trained here": saved is None,
         }
         with project.transaction():
             register(project, uncorrected)
-            save_tiers(
-                project, given, tiers, method=alignment.trained.method, settings=settings, seed=seed
-            )
-            save_model(project, "align", _Saved(alignment.trained, spelling))
+            save_tiers(project, given, tiers, method=trained.method, settings=settings, seed=seed)
+            save_model(project, "align", _Saved(trained, spelling))
             save_files(project, _tables(ranked, aligned, counts))
     return Alignments(
         Path(work),

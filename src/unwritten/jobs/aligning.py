@@ -2,11 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
 
 from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.readout import Aligned, read_paths
 from unwritten.alignment.script import Script
-from unwritten.alignment.training import RECIPES, AcousticModel, train
+from unwritten.alignment.training import RECIPES, AcousticModel, fit_to_learn_from, train
 from unwritten.corpus import Corpus, Span, Utterance
 from unwritten.errors import InputError
 from unwritten.jobs.corrected import recordings_transcribed_in_review, with_corrected_text
@@ -21,6 +25,11 @@ from unwritten.speech.spectra import MEL_RATE
 from unwritten.speech.stretches import Stretch, Stretches
 
 LEAST_TRANSCRIBED_SECONDS = 30
+SECONDS_AT_ONCE = 5 * 3600
+"""About so much audio is held in memory, and so learned from."""
+
+# Edges are refined by a model of their own batch, so a very small one joins the one before.
+_LEAST_LAST_BATCH = 0.1
 
 
 @dataclass(frozen=True)
@@ -44,6 +53,13 @@ class Alignment:
         return read_paths(
             self.aligner, self.trained.acoustic, self.paths, self.cepstra if refine else None
         )
+
+
+class AllAligned(NamedTuple):
+    trained: TrainedAligner
+    aligned: list[Aligned]
+    sample: list[tuple[Aligned, bool]]
+    """Those that it was just trained on, and whether each fits well enough to learn from."""
 
 
 def transcribed_part(project: Project, corpus: Corpus) -> Corpus:
@@ -115,17 +131,61 @@ def run_aligner(
     progress: Progress,
 ) -> Alignment:
     """`using` is a method to train, or an aligner to apply. Needs cepstra in the cache too."""
+    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    return _align(framings, utterances, scripts, using, jobs, progress)
+
+
+def align_in_batches(
+    heard: Heard,
+    extractor: Extractor,
+    utterances: Sequence[Utterance],
+    scripts: Sequence[Script],
+    using: str | TrainedAligner,
+    *,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
+) -> AllAligned:
+    """As `run_aligner`, for any number of hours: a method is trained on the first batch alone."""
+    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    aligned, sample = dict[int, Aligned](), list[tuple[Aligned, bool]]()
+    for batch in _batches(utterances, seed):
+        some = [utterances[n] for n in batch], [scripts[n] for n in batch]
+        alignment = _align(framings, *some, using, jobs, progress)
+        aligned.update(zip(batch, alignment.read(), strict=True))
+        if isinstance(using, str):
+            fits = fit_to_learn_from(alignment.aligner, alignment.paths).tolist()
+            sample = [(aligned[n], fit) for n, fit in zip(batch, fits, strict=True)]
+        using = alignment.trained
+        del alignment  # Or two batches' frames would be held at once.
+    assert not isinstance(using, str)
+    return AllAligned(using, [aligned[n] for n in range(len(utterances))], sample)
+
+
+def _batches(utterances: Sequence[Utterance], seed: int) -> list[list[int]]:
+    """Their numbers, in order. Each batch is drawn from all over the corpus."""
+    order = np.random.default_rng(seed).permutation(len(utterances))
+    shares = np.array([span.duration for _, span in whole(utterances)])[order] / SECONDS_AT_ONCE
+    last = ceil(shares.sum() - _LEAST_LAST_BATCH) - 1
+    batch = np.minimum(np.append(0, shares.cumsum()[:-1]).astype(int), last)
+    return [sorted(order[batch == number].tolist()) for number in np.unique(batch)]
+
+
+def _align(
+    framings: tuple[Framing, Framing],
+    utterances: Sequence[Utterance],
+    scripts: Sequence[Script],
+    using: str | TrainedAligner,
+    jobs: int | None,
+    progress: Progress,
+) -> Alignment:
     recipe = RECIPES[using if isinstance(using, str) else using.method]
-    stretches, framing, cepstral = (
-        whole(utterances),
-        Framing(heard, extractor),
-        Framing(heard, Cepstra()),
-    )
+    (framing, cepstral), stretches = framings, whole(utterances)
     advance = progress("Aligning", 1 + (len(recipe.rounds) if isinstance(using, str) else 1))
     cepstra = cepstral.frames(stretches, cepstral.standardisation(), MEL_RATE)
     if not isinstance(using, str):
         projection = using.projection
-    elif isinstance(extractor, Cepstra):
+    elif isinstance(framing.extractor, Cepstra):
         projection = framing.standardisation()
     else:
         projection = framing.fit_projection().first(recipe.rounds[-1].dimensions)
@@ -137,7 +197,7 @@ def run_aligner(
         acoustic, paths = train(
             aligner, recipe, cepstra.frames[:: MEL_RATE // recipe.rate, :13], advance
         )
-        using = TrainedAligner(using, extractor.name, projection, acoustic)
+        using = TrainedAligner(using, framing.extractor.name, projection, acoustic)
     else:
         paths = using.acoustic.align(aligner, final=True)
         advance(1)

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from unwritten.alignment.readout import Aligned
 from unwritten.alignment.script import Pronouncer, Script, ScriptWord
-from unwritten.alignment.training import fit_to_learn_from
 from unwritten.corpus import Problem, Tier, Utterance
 from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography
@@ -92,13 +91,14 @@ class _Run(NamedTuple):
         utterances: Sequence[Utterance],
         scripts: Sequence[Script],
         using: str | aligning.TrainedAligner,
-    ) -> aligning.Alignment:
-        return aligning.run_aligner(
+    ) -> aligning.AllAligned:
+        return aligning.align_in_batches(
             self.heard,
             self.extractor,
             utterances,
             scripts,
             using,
+            seed=self.seed,
             jobs=self.jobs,
             progress=self.progress,
         )
@@ -139,12 +139,14 @@ def transcribe(
         run = _Run(heard, extractor, seed, jobs, device, progress)
         if saved is None:
             aligning.check_enough_transcribed(heard, LEAST_SECONDS)
-        reader, aligned = Pronouncer(saved.orthography if saved else given.orthography), []
+        reader = Pronouncer(saved.orthography if saved else given.orthography)
+        aligned: list[Aligned] = []
         if written := aligning.transcribed(heard):
             scripts = [reader.script(u.transcription or "") for u in written]
-            alignment = run.align(written, scripts, saved.aligner if saved else "shared")
-            aligned = alignment.read()
-            saved = saved or _learn(run, alignment, aligned)
+            trained, aligned, sample = run.align(
+                written, scripts, saved.aligner if saved else "shared"
+            )
+            saved = saved or _learn(run, trained, sample)
         assert saved is not None
         tier = _draft(run, saved, [u for u in heard.corpus.utterances if not u.transcription])
         typed = {one.utterance.id: [w.span for w in one.words if w.phones] for one in aligned}
@@ -186,21 +188,22 @@ def _frames(
             yield both[rows][kept].copy(), speech.times[rows][kept]
 
 
-def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned]) -> _Saved:
+def _learn(
+    run: _Run, aligner: aligning.TrainedAligner, sample: Sequence[tuple[Aligned, bool]]
+) -> _Saved:
     """Trains without some sentences, measures the error on those, and then finishes on all."""
     spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor)
     sound = framing.fit_projection(_DIMENSIONS)
-    some = aligning.whole([one.utterance for one in aligned[:_UTTERANCES_AT_ONCE]])
+    utterances = [one.utterance for one, _ in sample]
+    some = aligning.whole(utterances[:_UTTERANCES_AT_ONCE])
     spread = framing.frames(some, sound, BASE_RATE).frames.std()
     ears = _Ears(
         replace(sound, components=sound.components / spread),
         Framing(run.heard, Melody()).standardisation(),
     )
-    fits = fit_to_learn_from(alignment.aligner, alignment.paths)
     spoken: list[Spoken] = []
     useful: list[bool] = []
-    frames = _frames(run, ears, [one.utterance for one in aligned])
-    for one, fit, (block, times) in zip(aligned, fits, frames, strict=True):
+    for (one, fit), (block, times) in zip(sample, _frames(run, ears, utterances), strict=True):
         words = [word.span for word in one.words if word.phones]
         if words and len(block) and not one.utterance.overlapped:
             texts = [
@@ -236,7 +239,7 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
         for draft, one in zip(drafts, testing, strict=True)
     )
     final = training(everything, first, advance=lambda amount: advance(FINISHING_SHARE * amount))
-    return _Saved(ears, final, alignment.trained, spelling, error_rates(pairs, spelling))
+    return _Saved(ears, final, aligner, spelling, error_rates(pairs, spelling))
 
 
 def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
@@ -249,7 +252,7 @@ def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
         return {}
     reader = Pronouncer(saved.orthography)
     scripts = [tuple(ScriptWord(w.text, reader.plain(w.text)) for w in draft) for _, draft in found]
-    aligned = run.align([utterance for utterance, _ in found], scripts, saved.aligner).read()
+    aligned = run.align([utterance for utterance, _ in found], scripts, saved.aligner).aligned
     return {
         utterance.id: [
             timed.span._replace(confidence=word.confidence)
