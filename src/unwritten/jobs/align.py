@@ -95,7 +95,7 @@ def align(
     given = open_corpus(Path(corpus), Path(work), channel=channel)
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
-        part, saved = aligning.transcribed_part(project, given), None
+        part, saved = aligning.transcribed_part(given, project), None
         if model is not None:
             with open_project(model) as other:
                 saved = load_model(other, "align", _Saved)

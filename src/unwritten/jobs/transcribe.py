@@ -126,7 +126,7 @@ def transcribe(
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
         if model is None:
-            aligning.transcribed_part(project, given)
+            aligning.transcribed_part(given, project)
         extractor, saved = choose_extractor(features, encoder, device), None
         if model is not None:
             with open_project(model) as other:
