@@ -5,9 +5,11 @@ import pytest
 from sounds import copy_sentences, demo_rows, sentence, write_sound, write_table
 
 from unwritten import InputError, align, export
+from unwritten.alignment.aligner import Aligner
 from unwritten.cli import main
 from unwritten.corpus import Span
 from unwritten.formats.reference import read_reference
+from unwritten.jobs import aligning
 from unwritten.jobs.demo import BUNDLED_CORPUS
 from unwritten.project import Project
 from unwritten.scoring.edges import score_word_edges
@@ -34,6 +36,24 @@ def test_words_are_placed_well_and_phones_fill_them(study, method):
         assert sum(s.duration for s in own) == pytest.approx(
             sum(s.duration for s in words[row["id"]])
         )
+
+
+def test_a_large_corpus_is_learned_from_a_sample_and_aligned_in_batches(study, monkeypatch):
+    held = []
+
+    def watched(speech, *rest):
+        held.append(sum(span.duration for _, span in speech.stretches))
+        return Aligner(speech, *rest)
+
+    monkeypatch.setattr(aligning, "SECONDS_AT_ONCE", 80)
+    monkeypatch.setattr(aligning, "Aligner", watched)
+    study.run(align)
+    assert len(held) == 3 and 80 <= held[0] <= max(held) < 90
+    words = study.tier("aligned-words")
+    assert [" ".join(span.label for span in spans) for spans in words.values()] == [
+        row["transcription"] for row in study.rows
+    ]
+    assert score_word_edges(words, WORDS).within_50 > 85
 
 
 def test_wrong_transcripts_are_the_most_doubtful_and_say_why(study):
@@ -73,6 +93,22 @@ def test_no_imperfect_transcript_stops_the_batch_or_vanishes(study):
     assert words["s007"][0].start == pytest.approx(
         len(sentence(200)) / RATE + WORDS["s007"][0].start, abs=0.1
     )
+
+
+def test_transcriptions_typed_in_review_are_aligned_and_stay_corrections(study, tmp_path):
+    typed = {row["id"]: row.pop("transcription") + " [sic]" for row in study.rows[:30]}
+    study.type_in_review({**typed, "s031": "", "s032": "zuzu"})
+    study.rows = study.rows[:32]
+    renamed = (study.corpus / study.rows[0]["audio"]).rename(study.corpus / "renamed.opus")
+    study.rows[0]["audio"] = renamed.name
+    (tmp_path / "words.dict").write_text("ka\tk a\n")
+    done = study.run(align, dictionary=tmp_path / "words.dict")
+    assert {doubt.utterance for doubt in done.doubts} == {*typed, "s032"}
+    words = study.tier("aligned-words")
+    assert [span.label for span in words["s032"]] == ["zuzu"]
+    assert score_word_edges({id_: words[id_] for id_ in typed}, WORDS).within_50 > 70
+    assert min(" ".join(typed.values()).replace("[sic]", "").split()) in done.problems[-1].message
+    assert not any(map(study.registered().get, typed))
 
 
 def test_rules_find_which_variant_was_spoken(study):

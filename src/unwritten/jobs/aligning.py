@@ -1,23 +1,35 @@
 """Training and applying an aligner on a corpus, which several commands need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import NamedTuple
+
+import numpy as np
 
 from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.readout import Aligned, read_paths
 from unwritten.alignment.script import Script
-from unwritten.alignment.training import RECIPES, AcousticModel, train
+from unwritten.alignment.training import RECIPES, AcousticModel, fit_to_learn_from, train
 from unwritten.corpus import Corpus, Span, Utterance
 from unwritten.errors import InputError
+from unwritten.jobs.corrected import recordings_transcribed_in_review, with_corrected_text
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import Heard
+from unwritten.jobs.listening import Heard, listen
 from unwritten.progress import Progress
+from unwritten.project import Project
+from unwritten.project.cache import Cache
 from unwritten.speech.features import Cepstra, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import MEL_RATE
 from unwritten.speech.stretches import Stretch, Stretches
 
 LEAST_TRANSCRIBED_SECONDS = 30
+SECONDS_AT_ONCE = 5 * 3600
+"""About so much audio is held in memory, and so learned from."""
+
+# Edges are refined by a model of their own batch, so a very small one joins the one before.
+_LEAST_LAST_BATCH = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,15 +55,46 @@ class Alignment:
         )
 
 
-def transcribed_part(corpus: Corpus) -> Corpus:
-    """The recordings that have any transcription. Raises `InputError` if there are none."""
+class AllAligned(NamedTuple):
+    trained: TrainedAligner
+    aligned: list[Aligned]
+    sample: list[tuple[Aligned, bool]]
+    """Those that it was just trained on, and whether each fits well enough to learn from."""
+
+
+def transcribed_part(corpus: Corpus, project: Project | None = None) -> Corpus:
+    """The recordings with any transcription, also from review. Raises `InputError` if none has."""
     ids = {utterance.recording for utterance in corpus.utterances if utterance.transcription}
+    ids.update(recordings_transcribed_in_review(project, corpus) if project else ())
     if not ids - {None}:
         raise InputError(
             f"{corpus.path} has no transcribed utterance with audio. See how its files were "
             f"understood with: unwritten inspect {corpus.path}"
         )
     return corpus.only(ids)
+
+
+def listen_as_corrected(
+    project: Project,
+    corpus: Corpus,
+    extractors: Sequence[Extractor],
+    *,
+    jobs: int | None,
+    progress: Progress,
+) -> tuple[Heard, Corpus]:
+    """What to learn from, with the texts typed in review, and what to `register`, without them."""
+    heard = listen(corpus, Cache(project.folder), extractors, jobs=jobs, progress=progress)
+    return replace(heard, corpus=with_corrected_text(project, heard.corpus)), heard.corpus
+
+
+def transcribed(heard: Heard) -> list[Utterance]:
+    return [utterance for utterance in heard.corpus.utterances if utterance.transcription]
+
+
+def unheard(given: Corpus, heard: Heard) -> list[Utterance]:
+    """The transcribed utterances that have no usable audio."""
+    ids = {utterance.id for utterance in heard.corpus.utterances}
+    return [u for u in given.utterances if u.transcription and u.id not in ids]
 
 
 def whole(utterances: Sequence[Utterance]) -> list[Stretch]:
@@ -88,17 +131,61 @@ def run_aligner(
     progress: Progress,
 ) -> Alignment:
     """`using` is a method to train, or an aligner to apply. Needs cepstra in the cache too."""
+    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    return _align(framings, utterances, scripts, using, jobs, progress)
+
+
+def align_in_batches(
+    heard: Heard,
+    extractor: Extractor,
+    utterances: Sequence[Utterance],
+    scripts: Sequence[Script],
+    using: str | TrainedAligner,
+    *,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
+) -> AllAligned:
+    """As `run_aligner`, for any number of hours: a method is trained on the first batch alone."""
+    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    aligned, sample = dict[int, Aligned](), list[tuple[Aligned, bool]]()
+    for batch in _batches(utterances, seed):
+        some = [utterances[n] for n in batch], [scripts[n] for n in batch]
+        alignment = _align(framings, *some, using, jobs, progress)
+        aligned.update(zip(batch, alignment.read(), strict=True))
+        if isinstance(using, str):
+            fits = fit_to_learn_from(alignment.aligner, alignment.paths).tolist()
+            sample = [(aligned[n], fit) for n, fit in zip(batch, fits, strict=True)]
+        using = alignment.trained
+        del alignment  # Or two batches' frames would be held at once.
+    assert not isinstance(using, str)
+    return AllAligned(using, [aligned[n] for n in range(len(utterances))], sample)
+
+
+def _batches(utterances: Sequence[Utterance], seed: int) -> list[list[int]]:
+    """Their numbers, in order. Each batch is drawn from all over the corpus."""
+    order = np.random.default_rng(seed).permutation(len(utterances))
+    shares = np.array([span.duration for _, span in whole(utterances)])[order] / SECONDS_AT_ONCE
+    last = ceil(shares.sum() - _LEAST_LAST_BATCH) - 1
+    batch = np.minimum(np.append(0, shares.cumsum()[:-1]).astype(int), last)
+    return [sorted(order[batch == number].tolist()) for number in np.unique(batch)]
+
+
+def _align(
+    framings: tuple[Framing, Framing],
+    utterances: Sequence[Utterance],
+    scripts: Sequence[Script],
+    using: str | TrainedAligner,
+    jobs: int | None,
+    progress: Progress,
+) -> Alignment:
     recipe = RECIPES[using if isinstance(using, str) else using.method]
-    stretches, framing, cepstral = (
-        whole(utterances),
-        Framing(heard, extractor),
-        Framing(heard, Cepstra()),
-    )
+    (framing, cepstral), stretches = framings, whole(utterances)
     advance = progress("Aligning", 1 + (len(recipe.rounds) if isinstance(using, str) else 1))
     cepstra = cepstral.frames(stretches, cepstral.standardisation(), MEL_RATE)
     if not isinstance(using, str):
         projection = using.projection
-    elif isinstance(extractor, Cepstra):
+    elif isinstance(framing.extractor, Cepstra):
         projection = framing.standardisation()
     else:
         projection = framing.fit_projection().first(recipe.rounds[-1].dimensions)
@@ -110,7 +197,7 @@ def run_aligner(
         acoustic, paths = train(
             aligner, recipe, cepstra.frames[:: MEL_RATE // recipe.rate, :13], advance
         )
-        using = TrainedAligner(using, extractor.name, projection, acoustic)
+        using = TrainedAligner(using, framing.extractor.name, projection, acoustic)
     else:
         paths = using.acoustic.align(aligner, final=True)
         advance(1)

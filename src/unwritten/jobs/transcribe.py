@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from unwritten.alignment.readout import Aligned
 from unwritten.alignment.script import Pronouncer, Script, ScriptWord
-from unwritten.alignment.training import fit_to_learn_from
 from unwritten.corpus import Problem, Tier, Utterance
 from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography
@@ -23,14 +22,13 @@ from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.draft_files import draft_files
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import Heard, choose_extractor, listen
+from unwritten.jobs.listening import Heard, choose_extractor
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, open_project, register
 from unwritten.lexicon.candidates import Candidate, new_words
 from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
-from unwritten.project.cache import Cache
 from unwritten.project.models import load_model, save_model
 from unwritten.scoring.characters import ErrorRates, error_rates
 from unwritten.speech.acoustics import Melody
@@ -93,13 +91,14 @@ class _Run(NamedTuple):
         utterances: Sequence[Utterance],
         scripts: Sequence[Script],
         using: str | aligning.TrainedAligner,
-    ) -> aligning.Alignment:
-        return aligning.run_aligner(
+    ) -> aligning.AllAligned:
+        return aligning.align_in_batches(
             self.heard,
             self.extractor,
             utterances,
             scripts,
             using,
+            seed=self.seed,
             jobs=self.jobs,
             progress=self.progress,
         )
@@ -124,26 +123,30 @@ def transcribe(
     `model` is a project whose transcriber is applied, with no training. Raises `InputError`.
     """
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    if model is None:
-        aligning.transcribed_part(given)
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
+        if model is None:
+            aligning.transcribed_part(given, project)
         extractor, saved = choose_extractor(features, encoder, device), None
         if model is not None:
             with open_project(model) as other:
                 saved = load_model(other, "transcribe", _Saved)
             aligning.check_same_features(saved.aligner.features, extractor)
         kinds: list[Extractor] = [extractor, Cepstra(), Melody()]
-        heard = listen(given, Cache(project.folder), kinds, jobs=jobs, progress=progress)
+        heard, uncorrected = aligning.listen_as_corrected(
+            project, given, kinds, jobs=jobs, progress=progress
+        )
         run = _Run(heard, extractor, seed, jobs, device, progress)
         if saved is None:
             aligning.check_enough_transcribed(heard, LEAST_SECONDS)
-        reader, aligned = Pronouncer(saved.orthography if saved else given.orthography), []
-        if written := [u for u in heard.corpus.utterances if u.transcription]:
+        reader = Pronouncer(saved.orthography if saved else given.orthography)
+        aligned: list[Aligned] = []
+        if written := aligning.transcribed(heard):
             scripts = [reader.script(u.transcription or "") for u in written]
-            alignment = run.align(written, scripts, saved.aligner if saved else "shared")
-            aligned = alignment.read()
-            saved = saved or _learn(run, alignment, aligned)
+            trained, aligned, sample = run.align(
+                written, scripts, saved.aligner if saved else "shared"
+            )
+            saved = saved or _learn(run, trained, sample)
         assert saved is not None
         tier = _draft(run, saved, [u for u in heard.corpus.utterances if not u.transcription])
         typed = {one.utterance.id: [w.span for w in one.words if w.phones] for one in aligned}
@@ -156,7 +159,7 @@ def transcribe(
             "held-out character error": round(saved.held_out.characters, 1),
         }
         with project.transaction():
-            register(project, heard.corpus)
+            register(project, uncorrected)
             save_tiers(
                 project, given, {"transcription": tier}, method="ctc", settings=settings, seed=seed
             )
@@ -185,21 +188,22 @@ def _frames(
             yield both[rows][kept].copy(), speech.times[rows][kept]
 
 
-def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned]) -> _Saved:
+def _learn(
+    run: _Run, aligner: aligning.TrainedAligner, sample: Sequence[tuple[Aligned, bool]]
+) -> _Saved:
     """Trains without some sentences, measures the error on those, and then finishes on all."""
     spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor)
     sound = framing.fit_projection(_DIMENSIONS)
-    some = aligning.whole([one.utterance for one in aligned[:_UTTERANCES_AT_ONCE]])
+    utterances = [one.utterance for one, _ in sample]
+    some = aligning.whole(utterances[:_UTTERANCES_AT_ONCE])
     spread = framing.frames(some, sound, BASE_RATE).frames.std()
     ears = _Ears(
         replace(sound, components=sound.components / spread),
         Framing(run.heard, Melody()).standardisation(),
     )
-    fits = fit_to_learn_from(alignment.aligner, alignment.paths)
     spoken: list[Spoken] = []
     useful: list[bool] = []
-    frames = _frames(run, ears, [one.utterance for one in aligned])
-    for one, fit, (block, times) in zip(aligned, fits, frames, strict=True):
+    for (one, fit), (block, times) in zip(sample, _frames(run, ears, utterances), strict=True):
         words = [word.span for word in one.words if word.phones]
         if words and len(block) and not one.utterance.overlapped:
             texts = [
@@ -235,7 +239,7 @@ def _learn(run: _Run, alignment: aligning.Alignment, aligned: Sequence[Aligned])
         for draft, one in zip(drafts, testing, strict=True)
     )
     final = training(everything, first, advance=lambda amount: advance(FINISHING_SHARE * amount))
-    return _Saved(ears, final, alignment.trained, spelling, error_rates(pairs, spelling))
+    return _Saved(ears, final, aligner, spelling, error_rates(pairs, spelling))
 
 
 def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
@@ -248,7 +252,7 @@ def _draft(run: _Run, saved: _Saved, utterances: Sequence[Utterance]) -> Tier:
         return {}
     reader = Pronouncer(saved.orthography)
     scripts = [tuple(ScriptWord(w.text, reader.plain(w.text)) for w in draft) for _, draft in found]
-    aligned = run.align([utterance for utterance, _ in found], scripts, saved.aligner).read()
+    aligned = run.align([utterance for utterance, _ in found], scripts, saved.aligner).aligned
     return {
         utterance.id: [
             timed.span._replace(confidence=word.confidence)
