@@ -20,7 +20,11 @@ def test_an_opaque_spelling_is_seen_through(study, tmp_path):
     for row in study.rows:  # k is written c before a, and q elsewhere.
         row["transcription"] = row["transcription"].replace("ka", "ca").replace("k", "q")
     (tmp_path / "more.txt").write_text("cacaqi\nʘʘ\n")
+    study.type_in_review({"s001": study.rows[0]["transcription"] + " qiqica"})
+    study.rows[0]["transcription"] = "mimimi"
     done = study.run(pronounce, units=12, words=tmp_path / "more.txt")
+    assert "qiqica" in done.dictionary and "mimimi" not in done.dictionary
+    assert study.registered()["s001"] == "mimimi"
     unseen = [phone.sound for phone in done.dictionary["cacaqi"][0]]
     assert len(done.units) == 12 and len(done.dictionary["cacaqi"]) > 1
     assert {r["heard"] for r in study.table("pronunciations.tsv") if r["word"] == "cacaqi"} == {

@@ -62,10 +62,10 @@ class AllAligned(NamedTuple):
     """Those that it was just trained on, and whether each fits well enough to learn from."""
 
 
-def transcribed_part(corpus: Corpus, project: Project | None = None) -> Corpus:
+def transcribed_part(corpus: Corpus, project: Project) -> Corpus:
     """The recordings with any transcription, also from review. Raises `InputError` if none has."""
     ids = {utterance.recording for utterance in corpus.utterances if utterance.transcription}
-    ids.update(recordings_transcribed_in_review(project, corpus) if project else ())
+    ids.update(recordings_transcribed_in_review(project, corpus))
     if not ids - {None}:
         raise InputError(
             f"{corpus.path} has no transcribed utterance with audio. See how its files were "

@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.alignment.script import Pronouncer
 from unwritten.corpus import Corpus, Problem, Utterance
-from unwritten.corpus.orthography import normalise
+from unwritten.corpus.orthography import Orthography, normalise
 from unwritten.defaults import DEFAULT_DERIVED_UNITS, DEFAULT_ENCODER
 from unwritten.formats.dictionary import Pronunciations
 from unwritten.formats.report.listing import listing_bytes
@@ -18,13 +18,12 @@ from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import Heard, choose_extractor, listen
+from unwritten.jobs.listening import Heard, choose_extractor
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, register
 from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
-from unwritten.project.cache import Cache
 from unwritten.project.models import PRONUNCIATIONS, save_model
 from unwritten.pronunciation.derivation import STEPS, Derivation, DerivedUnit, derive
 from unwritten.speech.audio import RATE
@@ -69,22 +68,19 @@ def pronounce(
     """
     check_count(units)
     given = open_corpus(Path(corpus), Path(work), channel=channel)
-    part, spelling = aligning.transcribed_part(given), given.orthography
-    reader = Pronouncer(spelling)
-    texts = [u.transcription or "" for u in given.utterances]
-    texts += [word.form for word in given.known_words if not word.is_bound]
+    texts = [word.form for word in given.known_words if not word.is_bound]
     texts += [read_text(Path(words))] if words else []
-    wanted = {
-        normalise(w.text, spelling) for text in texts for w in reader.script(text) if w.variants
-    }
     with cluster(scheduler, progress), Project(work, create=True) as project, one_thread_each():
         follow_corpus(project, given)
+        part = aligning.transcribed_part(given, project)
         extractor = choose_extractor(features, encoder, device)
-        heard = listen(
-            part, Cache(project.folder), [extractor, Cepstra()], jobs=jobs, progress=progress
+        heard, uncorrected = aligning.listen_as_corrected(
+            project, part, [extractor, Cepstra()], jobs=jobs, progress=progress
         )
         aligning.check_enough_transcribed(heard)
-        utterances = [u for u in heard.corpus.utterances if u.transcription]
+        utterances = aligning.transcribed(heard)
+        texts += [u.transcription or "" for u in (*utterances, *aligning.unheard(given, heard))]
+        wanted = _words(texts, given.orthography)
         found = derive_from(
             heard,
             extractor,
@@ -111,7 +107,7 @@ def pronounce(
         }
         settings = {"features": extractor.name, "units": units}
         with project.transaction():
-            register(project, heard.corpus)
+            register(project, uncorrected)
             tiers = {"derived-units": found.tier}
             save_tiers(project, given, tiers, method="kl-hmm", settings=settings, seed=seed)
             save_model(project, "pronounce", found.speller)
@@ -123,6 +119,11 @@ def pronounce(
         problems.append(Problem(str(given.path), message))
     unheard = len(dictionary.keys() - found.speller.heard.keys())
     return Pronounced(Path(work), tuple(found.units), dictionary, unheard, tuple(problems))
+
+
+def _words(texts: Sequence[str], spelling: Orthography) -> set[str]:
+    read = Pronouncer(spelling).script
+    return {normalise(w.text, spelling) for text in texts for w in read(text) if w.variants}
 
 
 def derive_from(
