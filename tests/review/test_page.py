@@ -120,6 +120,10 @@ def test_entries_are_merged_and_split_and_history_undoes_it(work, serve, visit):
     merge.get_by_role("button", name="Undo").click()
     expect(merge).to_have_class("undone")
     assert overlay(work).lexicon["w2"].count == 4
+    page.keyboard.press("Control+z")
+    expect(page.locator(".history .undone")).to_have_count(2)
+    page.keyboard.press("Control+z")
+    expect(page.locator("#notice")).to_contain_text("Nothing to undo")
 
 
 def test_boundaries_and_texts_are_corrected_with_the_mouse(work, serve, visit):
@@ -202,6 +206,11 @@ def test_the_queue_is_worked_with_the_keyboard_alone(work, serve, visit):
     page.keyboard.press("Enter")
     expect(page.locator(".answered")).to_have_text("3 answers")
     assert spans(work, "transcription", "s2") == [(1.4, 2.0, "wa"), (2.0, 2.6, "adií")]
+    page.keyboard.press("p")
+    expect(page.get_by_label("Transcription")).to_have_value("wa adií")
+    expect(question).to_have_text("Is this draft right?")
+    page.keyboard.press("Enter")
+    expect(page.locator(".answered")).to_have_text("3 answers")
     page.keyboard.press("Control+z")
     expect(question).to_have_text("Is this draft right?")
     expect(page.get_by_label("Transcription")).to_have_value("wa adi")
@@ -255,6 +264,36 @@ def test_two_tabs_lose_nothing(work, serve, visit):
     second.get_by_label("Spelling", exact=True).press("Enter")
     expect(first.get_by_label("Spelling", exact=True)).to_have_value("mbwa")
     assert len({one.change.value for one in overlay(work).corrections}) == 2
+
+
+def test_a_text_is_saved_after_a_refusal_and_during_a_slow_save(work, serve, visit):
+    page = visit(serve(work))
+    spelling, headword = page.get_by_label("Spelling", exact=True), page.locator(".entry h2 .word")
+    spelling.fill("a" * 1001)
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("Not saved")
+    spelling.press("Escape")
+    spelling.fill("mbwá")
+    spelling.blur()
+    expect(headword).to_have_text("mbwá")
+    with Project(work) as project, project.transaction():
+        for text in ("mb", "mbo"):
+            spelling.fill(text)
+            page.keyboard.press("Enter")
+    expect(headword).to_have_text("mbo")
+
+
+@pytest.mark.parametrize(("screen", "key"), [("lexicon", "a"), ("speaker", "ArrowLeft")])
+def test_a_key_that_is_held_down_answers_once(work, serve, visit, screen, key):
+    page = visit(serve(work), screen)
+    expect(page.locator(".entry h2, .answers")).to_be_visible()
+    page.keyboard.down(key)
+    expect(page.locator(".list .accepted, .dots .done")).to_have_count(1)
+    page.keyboard.down(key)
+    page.keyboard.up(key)
+    page.keyboard.press("Control+z")
+    expect(page.locator("#notice")).to_have_text("Undone")
+    assert overlay(work) is None
 
 
 def test_a_correction_outlasts_a_server_that_is_killed_at_once(work, serve, visit):

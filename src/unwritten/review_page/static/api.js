@@ -93,13 +93,21 @@ export const save = (...steps) =>
     return answer;
   });
 
-/** @param {number} action @param {boolean} undone */
-export const setUndone = (action, undone) => inTurn(() => post("undo", { action, undone }));
+/** @param {boolean} undone */
+const fromAndTo = (undone) => (undone ? [mine.done, mine.undone] : [mine.undone, mine.done]);
+
+/** The keys then pass over it. @param {number} action @param {boolean} undone */
+export const setUndone = (action, undone) =>
+  inTurn(async () => {
+    await post("undo", { action, undone });
+    const [from, to] = fromAndTo(undone);
+    if (from.includes(action)) to.push(...from.splice(from.indexOf(action), 1));
+  });
 
 /** This tab's last action. Says whether there was one. @param {boolean} [redo] */
 export async function undo(redo = false) {
   await last;
-  const [from, to] = redo ? [mine.undone, mine.done] : [mine.done, mine.undone];
+  const [from, to] = fromAndTo(!redo);
   const action = from.pop();
   if (action === undefined) {
     notify(`Nothing to ${redo ? "redo" : "undo"} in this tab. History has every correction.`);

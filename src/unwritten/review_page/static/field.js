@@ -28,6 +28,8 @@ export class Field {
       this.input.blur();
     };
     this.busy = false;
+    /** They have typed on, and left, while a save was waiting for another command. */
+    this.again = false;
     /** After a failure, only Enter tries again. */
     this.refused = false;
   }
@@ -36,15 +38,16 @@ export class Field {
     return this.input.value !== this.offered;
   }
 
-  /** Enter on a draft takes it as it is. */
+  /** Enter on a draft takes it as it is. @returns {Promise<void>} */
   async submit() {
     const typed = this.input.value;
-    if (this.busy) return;
+    if (this.busy) return void (this.again = this.changed);
     if (typed.trim() === this.saved) return this.reset();
-    Object.assign(this, { busy: true, refused: false });
+    Object.assign(this, { busy: true, again: false, refused: false });
     try {
       await this.save(typed.trim(), this.saved);
       this.saved = typed.trim();
+      this.latest[0] = this.saved;
       this.offered = typed;
       this.input.className = this.changed ? "unsaved" : "";
     } catch (error) {
@@ -55,6 +58,7 @@ export class Field {
     } finally {
       this.busy = false;
     }
+    if (this.again && this.changed) await this.submit();
   }
 
   /** @param {string} saved @param {{draft?: string, hint?: string}} [guesses] */
@@ -65,7 +69,7 @@ export class Field {
 
   reset() {
     const [saved, draft, hint] = this.latest;
-    this.saved = saved;
+    Object.assign(this, { saved, refused: false });
     if (this.input.value !== (saved || draft)) this.input.value = saved || draft;
     this.offered = this.input.value;
     Object.assign(this.input, { placeholder: hint, className: !saved && draft ? "draft" : "" });

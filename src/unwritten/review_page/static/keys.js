@@ -42,7 +42,8 @@ function nameOf(event) {
   return `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${shifted ? "Shift+" : ""}${name}`;
 }
 
-// Holding one of these down must not answer a hundred questions.
+// Holding one of these down must not answer a hundred questions. Other keys answer on some
+// screens and move on others, so their bindings are told when they are held.
 const NEVER_REPEATED = ["Enter", "Y", "N", "X", "R", "J", "K", "Delete"];
 
 document.addEventListener("keydown", (event) => {
@@ -57,5 +58,5 @@ document.addEventListener("keydown", (event) => {
   const binding = find(name);
   if (!binding) return;
   event.preventDefault();
-  if (!(event.repeat && NEVER_REPEATED.includes(name))) binding[2](name);
+  if (!(event.repeat && NEVER_REPEATED.includes(name))) binding[2](name, event.repeat);
 });

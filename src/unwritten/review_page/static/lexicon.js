@@ -131,7 +131,7 @@ export function lexicon(given) {
       return /** @type {Binding[]} */ ([
         [["↑", "↓"], "entry", (key) => step(key === "↓" ? 1 : -1)],
         ...(pane?.examples.keys ?? []),
-        [["A", "R"], "accept, reject entry", decideAndGoOn],
+        [["A", "R"], "accept, reject entry", (key, held) => held || decideAndGoOn(key)],
         [
           ["S", "G"],
           "spelling, gloss",

@@ -117,7 +117,10 @@ export function queue(given) {
   async function answer(yes) {
     if (!now || moving) return;
     const { question, editor } = now;
-    if (question.kind === "draft") return editor.transcription.submit();
+    if (question.kind === "draft") {
+      const { saved, changed } = editor.transcription;
+      return saved && !changed ? goOn(true) : editor.transcription.submit();
+    }
     moving = true;
     try {
       const { corrections, tier, at } = question;

@@ -121,9 +121,9 @@ export function speaker() {
     undone: back,
     keys: [
       [["Space"], "", () => listen([0, 1])],
-      [["←", "Y"], "", () => answer(true)],
-      [["→", "N"], "", () => answer(false)],
-      [["↓"], "", skip],
+      [["←", "Y"], "", (_, held) => held || answer(true)],
+      [["→", "N"], "", (_, held) => held || answer(false)],
+      [["↓"], "", (_, held) => held || skip()],
       [["Escape"], "", () => (location.hash = "#lexicon")],
     ],
   };

@@ -154,7 +154,7 @@ type Step =
   | { do: "settle"; corrections: number[]; keep: boolean };
 
 /** Keys as `keys.js` names them, what the footer says of them, and what they do. */
-type Binding = [keys: string[], hint: string, run: (key: string) => unknown];
+type Binding = [keys: string[], hint: string, run: (key: string, held: boolean) => unknown];
 
 interface Page {
   element: HTMLElement;
