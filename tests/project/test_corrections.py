@@ -18,6 +18,7 @@ from unwritten import InputError, score
 from unwritten.corpus import Entry, Example, Span
 from unwritten.corpus.corrections import Blank, Correction, Edge, Mark, Place
 from unwritten.formats.exported import WrittenUtterance
+from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.corrected import corrected_transcriptions, taught_by_corrections
 from unwritten.jobs.correcting import correcting
 from unwritten.jobs.sync import open_project, register
@@ -78,6 +79,52 @@ def test_boundaries_are_added_moved_and_removed_and_the_machines_stay(work):
     assert lexicon(work)["w2"].count == 3
     with Project(work) as project:
         assert [span.end for span in project.machine_tier("words")["m1"]] == [0.6, 1.0, 1.4]
+
+
+@pytest.mark.parametrize(
+    ("time", "edges"),
+    [(0.65, [0.2, 0.5, 0.65, 0.7, 1.0]), (0.8, [0.2, 0.5, 0.8, 0.809091, 1.0]),
+     (0.4, [0.2, 0.390909, 0.4, 0.7, 1.0])],
+)  # fmt: skip
+def test_phones_and_tones_follow_the_edge_of_an_aligned_word(work, time, edges):
+    phones = [Span(0.2, 0.5, "m"), Span(0.5, 0.6, "a"), Span(0.6, 0.7, "n"), Span(0.7, 1.0, "i")]
+    words_ = [Span(0.2, 0.6, "má"), Span(0.6, 1.0, "ní")]
+    with Project(work) as project:
+        made = {"recordings": project.recordings(), "method": "", "settings": {}, "seed": 0}
+        for name, spans in {"words": words_, "phones": phones, "tones": phones[1::2]}.items():
+            project.save_tier(f"aligned-{name}", {"m1": spans}, **made)
+    with drafting(work) as draft:
+        draft.edge("aligned-words", "m1", time, 0.6)
+    moved = list(zip(edges, edges[1:], "mani", strict=False))
+    assert words(work, tier="aligned-phones") == moved
+    assert words(work, tier="aligned-tones") == moved[1::2]
+
+
+def test_a_new_entry_never_takes_an_id_that_was_typed(work):
+    with drafting(work) as draft:
+        draft.name(FIRST, "n1")
+    with drafting(work) as draft:
+        assert draft.name(SECOND, "ngá") == "n2"
+
+
+def test_typed_text_is_not_crowded_into_one_word_once_its_draft_is_gone(work):
+    with Project(work) as project:
+        made = {"recordings": project.recordings(), "method": "", "settings": {}, "seed": 0}
+        project.save_tier("transcription", {}, **made)
+    with drafting(work) as draft:
+        draft.mark("transcription", FIRST, "ngá")
+        draft.text("m1", None, "ngá mbá wa")
+    assert words(work, tier="transcription") == [(0.2, 0.6, "ngá")]
+
+
+def test_an_orthography_is_drafted_from_typed_text_where_the_corpus_has_none(corpus, tmp_path):
+    untranscribed = TABLE.replace("mbá ngá, l'obia!", "").replace("secreto", "")
+    (corpus / "utterances.tsv").write_text(untranscribed, "utf-8")
+    work = build_project(corpus, tmp_path / "work")
+    assert open_corpus(corpus, work).orthography.multigraphs == ()
+    with drafting(work) as draft:
+        draft.text("m1", None, "mbá mbo mbi")
+    assert open_corpus(corpus, work).orthography.multigraphs == ("mb",)
 
 
 def test_a_correction_holds_over_quite_other_words(work):

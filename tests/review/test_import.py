@@ -147,6 +147,18 @@ def test_two_copies_of_one_export_do_not_undo_each_other(work, grid, tmp_path):
     assert spans(work) == [(0.2, 0.75, "w1"), (0.75, 1.0, "w2")]
 
 
+def test_a_boundary_is_moved_again_in_a_file_that_has_been_imported(work, grid):
+    for was, time in pairwise([0.6, 0.85, 0.7, 0.4]):
+        move_first_boundary(grid, was, time)
+        assert import_edits(work, grid).corrections == {grid: 1}
+        assert spans(work) == [(0.2, time, "w1"), (time, 1.0, "w2"), (1.0, 1.4, "w6")]
+    with in_praat(grid) as praat:
+        praat("Remove boundary at time", 0.4)
+    for new in (1, 0):
+        assert import_edits(work, grid).corrections == {grid: new}
+        assert [span[:2] for span in spans(work)] == [(0.2, 1.0), (1.0, 1.4)]
+
+
 def test_an_edited_export_may_be_replaced_once_it_is_imported(work, grid):
     move_first_boundary(grid, 0.6, 0.7)
     with pytest.raises(InputError, match="unwritten import"):

@@ -20,6 +20,9 @@ UNKNOWN = "?"
 
 POINT_TIERS = ("breaks",)
 
+ALIGNED_WORDS = "aligned-words"
+_WITHIN_ALIGNED_WORDS = ("aligned-phones", "aligned-tones")
+
 Field = Literal["", "status", "spelling", "gloss", "merged into"]
 
 
@@ -135,8 +138,13 @@ def text_digest(text: str) -> int:
     return zlib.crc32(unicodedata.normalize("NFC", " ".join(text.split())).encode(errors="replace"))
 
 
-def tier_of(change: Change) -> str | None:
-    """The tier whose spans the change alters, if it alters any."""
-    if isinstance(change, Said | NotSaid):
-        return WORDS
-    return change.tier if isinstance(change, Edge | Mark | Blank) else None
+def tiers_of(change: Change) -> tuple[str, ...]:
+    """Those whose spans the change alters. An aligned word's edge takes its phones along."""
+    match change:
+        case Said() | NotSaid():
+            return (WORDS,)
+        case Edge(tier, float(), float()) if tier == ALIGNED_WORDS:
+            return tier, *_WITHIN_ALIGNED_WORDS
+        case Edge() | Mark() | Blank():
+            return (change.tier,)
+    return ()

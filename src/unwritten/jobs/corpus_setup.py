@@ -3,14 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from unwritten.corpus import Corpus
+from unwritten.corpus.drafting import draft_orthography
 from unwritten.errors import InputError
 from unwritten.formats.read_corpus import Reading, read_in_detail
 from unwritten.formats.reading.files import SETTINGS_FILE
 from unwritten.formats.reading.languages import language_tag
 from unwritten.formats.reading.settings_draft import save_guesses
+from unwritten.jobs.corrected import typed_transcriptions
 from unwritten.jobs.moves import follow_move
 from unwritten.project import Project
 from unwritten.project.database import DATABASE
@@ -34,8 +37,18 @@ def open_in_detail(path: Path, work: Path, *, channel: int | None = None) -> Rea
         reading = read_in_detail(path, work, channel=channel)
         if project:
             follow_move(project, reading.corpus)
+            reading = _with_typed_orthography(project, reading)
     save_guesses(work / SETTINGS_FILE, reading.corpus, reading.findings)
     return reading
+
+
+def _with_typed_orthography(project: Project, reading: Reading) -> Reading:
+    """Where nothing else shows how the language is written, what was typed in review does."""
+    corpus = reading.corpus
+    if reading.findings.settings.orthography or any(u.transcription for u in corpus.utterances):
+        return reading
+    drafted = draft_orthography(typed_transcriptions(project).values())
+    return replace(reading, corpus=replace(corpus, orthography=drafted))
 
 
 def language_names(asked: str | Sequence[str]) -> list[str]:

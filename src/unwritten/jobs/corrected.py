@@ -5,7 +5,16 @@ from contextlib import suppress
 from dataclasses import replace
 
 from unwritten.corpus import Corpus, Span, Tier
-from unwritten.corpus.corrections import WORDS, Blank, Correction, Edge, Said, Text
+from unwritten.corpus.corrections import (
+    ALIGNED_WORDS,
+    WORDS,
+    Blank,
+    Correction,
+    Edge,
+    Place,
+    Said,
+    Text,
+)
 from unwritten.project import Project
 from unwritten.project.decisions import Decision, Decisions
 from unwritten.project.guesses import Guesses
@@ -14,7 +23,7 @@ from unwritten.project.overlay import Overlay
 from unwritten.project.retiming import SAME_EDGE, replay
 from unwritten.speech.audio import UnusableAudioError, fingerprint
 
-_TIERS_OF_WORDS = (WORDS, "aligned-words", "transcription")
+_TIERS_OF_WORDS = (WORDS, ALIGNED_WORDS, "transcription")
 
 
 def _overlay(project: Project, corpus: Corpus) -> Overlay:
@@ -29,13 +38,18 @@ def with_corrected_text(project: Project, corpus: Corpus) -> Corpus:
     return replace(corpus, utterances=_overlay(project, corpus).utterances())
 
 
+def typed_transcriptions(project: Project) -> dict[Place, str]:
+    """The latest at each place, whichever utterance that is in today."""
+    return {
+        place: change.text
+        for place, change, _ in in_force(project.log.corrections())
+        if isinstance(change, Text) and change.language is None
+    }
+
+
 def recordings_transcribed_in_review(project: Project, corpus: Corpus) -> set[str]:
     """Their ids, in a corpus that need not have been heard yet."""
-    places = [
-        place
-        for place, change, _ in in_force(project.log.corrections())
-        if isinstance(change, Text) and change.language is None and change.text
-    ]
+    places = [place for place, text in typed_transcriptions(project).items() if text]
     ids = {recording.id for recording in corpus.recordings} & {p.recording for p in places}
     # Only a renamed recording is worth reading every file for.
     if renamed := {place.sound for place in places if place.recording not in ids}:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 
 from unwritten.corpus import Example, Span, Utterance
 from unwritten.corpus.corrections import (
@@ -101,9 +102,10 @@ class Draft:
 
     def new_entry(self) -> str:
         """An id that no entry has had, or will."""
-        self.project.set_fact(
-            _LAST_NEW_ENTRY, n := (self.project.fact(_LAST_NEW_ENTRY, int) or 0) + 1
-        )
+        decisions, last = self.overlay.decisions, self.project.fact(_LAST_NEW_ENTRY, int) or 0
+        taken = {*decisions.by_entry, *decisions.merged}  # A person may type an id that is not yet.
+        n = next(n for n in count(last + 1) if f"n{n}" not in taken)
+        self.project.set_fact(_LAST_NEW_ENTRY, n)
         return f"n{n}"
 
     def confirm(self, entry: str, at: Example) -> None:

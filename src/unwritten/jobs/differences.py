@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -35,9 +36,7 @@ def differences(
     A boundary or a label that stayed as the machine had it is still a guess, and is left out.
     """
 
-    def at(start: float, end: float, change: Edge | Mark | Blank) -> Correction:
-        return Correction(replace(place, start=min(start, end), end=max(start, end)), change)
-
+    at = partial(_at, place)
     old, others = ([Span(*s[:2], str(s.digest)) for s in spans] for spans in (gone, same))
     if tier in POINT_TIERS:
         added = (at(s.start, s.start, Mark(tier, s.label)) for s in new if s.label)
@@ -54,6 +53,29 @@ def differences(
     made = {key(piece.span)[:2] for piece in replay(tier, [*old, *others], found)}
     missed = (span for span in (*retimed, *others) if key(span)[:2] not in made and span.duration)
     return [*found, *(at(*span[:2], Mark(tier, None)) for span in missed)]
+
+
+def moved_since(place: Place, edit: Edge, corrections: Sequence[Correction]) -> list[Correction]:
+    """The same edit where the boundary is now, if those on its tier have moved it elsewhere.
+
+    A file goes on naming a boundary by its time in the export, however often it is imported.
+    """
+    if (exported := edit.was) is None:
+        return []
+    now = exported
+    for at, change, _ in corrections:
+        if not isinstance(change, Edge):
+            now = exported if _has_edge([at.span], exported) else now
+        elif change.time is not None:
+            from_there = change.was is not None and abs(change.was - now) < _SAME_TIME
+            now = change.time if from_there or abs(change.time - exported) < _SAME_TIME else now
+    if abs(now - exported) < _SAME_TIME:
+        return []
+    return [_at(place, now, now if edit.time is None else edit.time, replace(edit, was=now))]
+
+
+def _at(place: Place, start: float, end: float, change: Edge | Mark | Blank) -> Correction:
+    return Correction(replace(place, start=min(start, end), end=max(start, end)), change)
 
 
 def _is_part(part: Span, whole: Span) -> bool:

@@ -16,6 +16,7 @@ from unwritten.corpus.corrections import (
     UNKNOWN,
     WORDS,
     Correction,
+    Edge,
     Mark,
     Place,
     Text,
@@ -30,7 +31,7 @@ from unwritten.formats.writing.share import touches
 from unwritten.formats.writing.sheets import TYPED, UTTERANCES
 from unwritten.formats.writing.stamp import IMPORTED, STAMP, is_machine
 from unwritten.jobs.correcting import Draft, correcting, user_name
-from unwritten.jobs.differences import differences
+from unwritten.jobs.differences import differences, moved_since
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
 from unwritten.project.placement import own_text
@@ -214,6 +215,9 @@ def _add(
             continue
         if home and isinstance(change, Text):
             change = replace(change, was=text_digest(own_text(home.utterance, change.language)))
+        if home and isinstance(change, Edge):
+            since = draft.overlay.edits.get(change.tier, {}).get(home.utterance.id, ())
+            draft.corrections += moved_since(place, change, since)
         draft.corrections.append(Correction(place, change))
         counts["new"] += 1
         named = isinstance(change, Mark) and change.tier == WORDS and change.label

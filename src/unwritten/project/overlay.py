@@ -114,7 +114,7 @@ class Overlay(Placement):
         if tier == GLOSSES and self._reworded(utterance):
             machine = list(self._glosses(utterance, machine))
         corrections = self.edits.get(tier, {}).get(utterance, [])
-        if tier == DRAFTS and (typed := self.texts.get(utterance, {}).get(None)):
+        if tier == DRAFTS and machine and (typed := self.texts.get(utterance, {}).get(None)):
             before = replay(tier, machine, (c for c in corrections if c.id < typed.id))
             machine = respelled([piece.span for piece in before], self.typed(utterance)[None])
             corrections = [correction for correction in corrections if correction.id > typed.id]

@@ -10,7 +10,7 @@ from unwritten.corpus.corrections import (
     Decided,
     Text,
     text_digest,
-    tier_of,
+    tiers_of,
 )
 from unwritten.project.decisions import Decisions
 from unwritten.project.guesses import Guesses
@@ -55,8 +55,9 @@ class Placement:
                 self.conflicts.append(Conflict(correction, home.utterance, home.conflict))
             if isinstance(change, Text) and not home.conflict:
                 self.texts[home.utterance.id][change.language] = correction
-            elif home.fits and (tier := tier_of(change)):
-                self.edits[tier].setdefault(home.utterance.id, []).append(correction)
+            elif home.fits:
+                for tier in tiers_of(change):
+                    self.edits[tier].setdefault(home.utterance.id, []).append(correction)
 
     def touched(self) -> set[str]:
         """The utterances in which a person has corrected or confirmed anything."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
+from math import copysign
 from typing import NamedTuple, TypeVar
 
 from unwritten.corpus import Span
@@ -23,7 +24,7 @@ SAME_EDGE = 0.03
 
 # A new boundary this near to an old one moves it, rather than leave a sliver between them.
 _SNAP_SECONDS, _SNAP_SHARE = 0.06, 0.35
-_TOUCHING = 0.002
+_TOUCHING, _ROOM_FOR_OVERRUN = 0.002, 0.02
 _SAME_TOKEN, _KEEPS_ID = 0.5, 0.7
 _TIERS_OF_IDS = (WORDS, "units")
 
@@ -91,6 +92,8 @@ def _apply(tier: str, pieces: list[Piece], correction: Correction) -> list[Piece
     match change:
         case Edge(time=None, was=float(was)):
             return _join(tier, pieces, was)
+        case Edge(above, float(time), float(was)) if above != tier:
+            return _follow(pieces, was, time)
         case Edge(time=float(time), was=was):
             edge = None if was is None else _edge_near(pieces, was, time)
             return _cut(tier, pieces, time) if edge is None else _move(pieces, edge, time)
@@ -136,6 +139,20 @@ def _move(pieces: list[Piece], edge: float, time: float) -> list[Piece]:
         if moved and moved.end > moved.start:
             rest = [*_clear(rest, moved), moved]
     return rest
+
+
+def _follow(pieces: list[Piece], was: float, time: float) -> list[Piece]:
+    """Follows a boundary of the tier above. What that runs over is squeezed, and never lost."""
+    if any(_sides(pieces, time)) and not any(_sides(pieces, was)):
+        return pieces  # It has been moved on this tier too.
+    edge = _edge_near(pieces, was, was) or was
+    limit = time + copysign(_ROOM_FOR_OVERRUN, time - edge)
+
+    def moved(at: float) -> float:
+        share = (at - edge) / (limit - edge)
+        return round(time + share * (limit - time), 6) if 0 <= share < 1 else at
+
+    return [piece._replace(start=moved(piece.start), end=moved(piece.end)) for piece in pieces]
 
 
 def _part(tier: str, whole: Piece, start: float, end: float, keeps_text: bool) -> Piece:

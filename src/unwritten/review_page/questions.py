@@ -11,7 +11,7 @@ from typing import Literal
 from fastapi import APIRouter, Response
 
 from unwritten.corpus import Example, Span
-from unwritten.corpus.corrections import WORDS, NotSaid, Said
+from unwritten.corpus.corrections import ALIGNED_WORDS, WORDS, NotSaid, Said
 from unwritten.project.homes import Conflict
 from unwritten.project.overlay import DRAFTS, Overlay, Token
 from unwritten.review_page.changes import describe
@@ -20,8 +20,6 @@ from unwritten.review_page.ranking import Candidate, ranked
 from unwritten.review_page.session import Current, Data, Session, View, as_json
 
 router = APIRouter()
-
-ALIGNED = "aligned-words"
 
 _PAUSE_SECONDS = 0.01
 _DOUBTFUL_ALIGNMENT = 0.75
@@ -64,10 +62,10 @@ def _words(view: View) -> Iterator[Data]:
 
 def _alignments(session: Session, view: View) -> Iterator[Data]:
     """The least sure words first, one from each utterance, or each minute of a long one."""
-    edited = view.overlay.edits.get(ALIGNED, {})
+    edited = view.overlay.edits.get(ALIGNED_WORDS, {})
     doubtful = sorted(
         (span.confidence or 0, id_, span)
-        for id_, spans in session.machine_tier(ALIGNED).items()
+        for id_, spans in session.machine_tier(ALIGNED_WORDS).items()
         for span in spans
         if (span.confidence or 0) < _DOUBTFUL_ALIGNMENT
         and not any(_bears_on(correction.place.span, span) for correction in edited.get(id_, ()))
@@ -78,7 +76,7 @@ def _alignments(session: Session, view: View) -> Iterator[Data]:
             seen.add(minute)
             yield {
                 "kind": "alignment",
-                "tier": ALIGNED,
+                "tier": ALIGNED_WORDS,
                 "at": view.place(Example(id_, span.start, span.end)),
                 "why": f"The aligner is {confidence:.0%} sure of it.",
             }
