@@ -19,7 +19,7 @@ from unwritten.corpus import Entry, Example, Span
 from unwritten.corpus.corrections import Blank, Correction, Edge, Mark, Place
 from unwritten.formats.exported import WrittenUtterance
 from unwritten.jobs.corpus_setup import open_corpus
-from unwritten.jobs.corrected import corrected_transcriptions, taught_by_corrections
+from unwritten.jobs.corrected import taught_by_corrections, with_corrected_text
 from unwritten.jobs.correcting import correcting
 from unwritten.jobs.sync import open_project, register
 from unwritten.project import Project
@@ -48,6 +48,12 @@ def drafting(work):
 def words(work, utterance="m1", tier="words"):
     with open_project(work) as project:
         return [span[:3] for span in project.tier(tier).get(utterance, ())]
+
+
+def typed(project):
+    own = replace(project.corpus(), utterances=project.utterances())
+    corrected = with_corrected_text(project, own).utterances
+    return {u.id: u.transcription for u in corrected if u not in own.utterances}
 
 
 def lexicon(work):
@@ -230,7 +236,7 @@ def test_corrections_outlast_the_cache_a_removal_and_a_move(work, corpus, tmp_pa
     work = build_project(moved, work.rename(tmp_path / "work2"))
     assert words(work, "f1") == expected
     with Project(work) as project:
-        assert corrected_transcriptions(project, project.corpus()) == {"f1": "ngá"}
+        assert typed(project) == {"f1": "ngá"}
         assert not project.overlay().conflicts
 
 
@@ -252,7 +258,7 @@ def test_corrections_in_a_split_utterance_become_conflicts(work, corpus):
         draft.settle(draft.overlay.conflicts, keep=True)
     assert (conflicts(work), words(work, "m2")[1][1]) == ([], 1.1)
     with Project(work) as project:
-        assert list(corrected_transcriptions(project, project.corpus()).values()) == ["ngá mbá"]
+        assert list(typed(project).values()) == ["ngá mbá"]
 
 
 def test_an_edited_recording_or_text_is_a_conflict(work, corpus):
@@ -302,7 +308,7 @@ def test_a_full_disk_saves_nothing_and_says_so(work):
             correcting(project, "", "") as draft,
         ):
             draft.text("m1", None, "mbá " * 20_000)
-        assert corrected_transcriptions(project, project.corpus()) == {"m1": "ngá"}
+        assert typed(project) == {"m1": "ngá"}
 
 
 def test_what_corrections_teach(work):
@@ -419,7 +425,7 @@ def test_a_version_2_project_has_its_corrections_and_exports(tmp_path):
     entry = lexicon(work)["w1"]
     assert (entry.status, entry.written, entry.confirmed) == ("accepted", "mbwá", 1)
     with Project(work) as project:
-        assert corrected_transcriptions(project, project.corpus()) == {"s2": "ngá"}
+        assert typed(project) == {"s2": "ngá"}
         (stamp,) = project._db.execute("SELECT min(stamp) FROM exported").fetchone()
         written = WrittenUtterance.from_bytes(project.log.exported(stamp)[0][1])
     assert "unwritten-words" in {tier.kind for tier in written.tiers.values()}

@@ -3,6 +3,10 @@ import pytest
 from scipy.signal import lfilter
 
 from unwritten import InputError, measure
+from unwritten.corpus import Example, Utterance
+from unwritten.jobs.correcting import correcting
+from unwritten.jobs.measure import _described
+from unwritten.project import Project
 from unwritten.speech.acoustics import Sound, Voice, pitch_and_formants
 
 
@@ -47,3 +51,12 @@ def test_changed_audio_is_not_measured_and_inputs_are_never_overwritten(study):
 def test_points_must_lie_within_the_phone(study):
     with pytest.raises(InputError, match="0 to 100"):
         measure(study.work, points=[150])
+
+
+def test_the_phones_of_an_erased_word_are_given_to_no_other(study):
+    first, *others = study.tier("aligned-words")["s001"]
+    with Project(study.work) as project, correcting(project, "Ada", "erase") as draft:
+        draft.blank("aligned-words", Example("s001", first.start, first.end))
+    tiers = [study.tier(f"aligned-{name}") for name in ("words", "phones", "tones")]
+    named = [row[3] for row in _described(Utterance("s001", None), *tiers)]
+    assert named == [None] * len(first.label) + [w.label for w in others for _ in w.label]

@@ -60,12 +60,6 @@ def recordings_transcribed_in_review(project: Project, corpus: Corpus) -> set[st
     return ids
 
 
-def corrected_transcriptions(project: Project, corpus: Corpus) -> dict[str, str]:
-    """By id of the utterances of a corpus that has been heard."""
-    overlay = _overlay(project, corpus)
-    return {id_: text for id_ in overlay.texts if (text := overlay.typed(id_).get(None))}
-
-
 def taught_by_corrections(project: Project, corpus: Corpus) -> tuple[dict[str, list[float]], Tier]:
     """By id of the utterances of a corpus that has been heard: boundaries, and spans with none.
 

@@ -211,13 +211,16 @@ def _described(
 ) -> Iterator[list[Cell]]:
     """A neighbour beyond a pause is left empty."""
     own, tone_at = phones[utterance.id], {s.start: s.label for s in tones.get(utterance.id, ())}
-    starts = [word.start for word in words[utterance.id]]
+    said = words.get(utterance.id, ())
     for before, span, after in zip([None, *own], own, [*own[1:], None], strict=False):
+        middle = (span.start + span.end) / 2
+        # In review, a word may have been erased from above its phones.
+        n = bisect_right(said, middle, key=lambda word: word.end)
         yield [
             utterance.id,
             utterance.recording,
             utterance.speaker,
-            words[utterance.id][bisect_right(starts, span.start) - 1].label,
+            said[n].label if n < len(said) and said[n].start <= middle else None,
             span.label,
             before.label if before and before.end == span.start else None,
             after.label if after and after.start == span.end else None,

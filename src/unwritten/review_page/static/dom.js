@@ -29,6 +29,12 @@ export const part = (selector) => /** @type {HTMLElement} */ (document.querySele
 /** Text in any script and either direction. @param {string} className @param {...Child} children */
 export const text = (className, ...children) => h("bdi", className, ...children);
 
+/** Lets a text that it quotes run in its own direction. @param {string} sentence */
+export function quoting(sentence) {
+  const [, before, quoted, after] = /^(.*?“)(.*)(”.*)$/s.exec(sentence) ?? ["", sentence];
+  return text("", before, quoted && text("", quoted), after);
+}
+
 const ICONS = {
   play: "M8 5.5v13l11-6.5z",
   yes: "M5 12.5l4.5 4.5L19 7.5",
@@ -123,7 +129,7 @@ let noticeTimer = 0;
 export function notify(message, bad = false) {
   const notice = part("#notice");
   const close = () => (notice.hidden = true);
-  fill(notice, text("", message), bad && button("Close", close, { icon: "no", bare: true }));
+  fill(notice, quoting(message), bad && button("Close", close, { icon: "no", bare: true }));
   Object.assign(notice, { hidden: false, className: bad ? "bad" : "" });
   clearTimeout(noticeTimer);
   if (!bad) noticeTimer = setTimeout(close, 2500);

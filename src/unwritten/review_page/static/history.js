@@ -1,7 +1,7 @@
 // Every correction, with who made it and when. Any can be undone, and done again.
 
 import { get, setUndone } from "./api.js";
-import { button, fill, h, text } from "./dom.js";
+import { button, fill, h, quoting, text } from "./dom.js";
 import { utteranceAddress } from "./examples.js";
 
 /** @returns {Page} */
@@ -24,7 +24,7 @@ export function history() {
       h(
         "div",
         {},
-        ...descriptions.map((one) => h("p", {}, one)),
+        ...descriptions.map((one) => h("p", {}, quoting(one))),
         more > 0 && h("p", {}, `and ${more} more`),
         h("small", {}, text("", who), ` · ${time} · `, imported && "imported · ", where),
       ),

@@ -2,7 +2,7 @@
 
 import { get, save, settings } from "./api.js";
 import { load } from "./audio.js";
-import { address, button, choice, counted, fill, h, text } from "./dom.js";
+import { address, button, choice, counted, fill, h, quoting } from "./dom.js";
 import { Editor } from "./editor.js";
 
 const BATCH = 30;
@@ -103,14 +103,16 @@ export function queue(given) {
         kind,
       ),
       question.descriptions &&
-        h("ul", "conflicts", ...question.descriptions.map((one) => h("li", {}, text("", one)))),
+        h("ul", "conflicts", ...question.descriptions.map((one) => h("li", {}, quoting(one)))),
       editor.element,
     );
-    if (!whole) editor.chooseSpan(tier, at);
+    // As it is now: confirming the old guess would override an answer that has moved it since.
+    const word = editor.timeline.spanAt(tier, (at.start + at.end) / 2) ?? at;
+    if (!whole) editor.chooseSpan(tier, word);
     if (question.kind === "draft")
       editor.transcribed = () => void (now?.editor === editor && goOn(true));
     if (waiting[0]) load(waiting[0].at);
-    editor.listen(at.end - at.start < AUDIBLE);
+    editor.listen(editor.at.end - editor.at.start < AUDIBLE);
   }
 
   /** @param {boolean} yes */
