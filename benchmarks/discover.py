@@ -96,7 +96,9 @@ def run(data: Path, scratch: Path, part: str, seeds: list[int]) -> None:
         with Project(work) as project:
             for label, reference in references.items():
                 scores[label].append(score_words(project.tier("words"), reference, phones))
-                print(f"  {label:6} {scores[label][-1]}", flush=True)
+                grouping = scores[label][-1].grouping
+                grouped = f", grouping {grouping.f:.1f}" if grouping else ""
+                print(f"  {label:6} {scores[label][-1]}{grouped}", flush=True)
             if seed != seeds[0]:
                 continue
             reference = next(iter(references.values()))

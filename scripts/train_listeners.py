@@ -7,6 +7,7 @@ Needs the extra `training`.
 
 import argparse
 from collections import Counter
+from collections.abc import Container
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -120,9 +121,17 @@ def gather(speech: Path, sources: list[str], scratch: Path) -> Path:
     return table
 
 
-def train(speech: Path, sources: list[str], scratch: Path, name: str, steps: int) -> Listener:
+def train(
+    speech: Path,
+    sources: list[str],
+    scratch: Path,
+    name: str,
+    steps: int,
+    held_out: Container[str] = (),
+) -> Listener:
     extractor = Cepstra() if name == "mfcc" else Encoder(DEFAULT_ENCODER)
     corpus = read_corpus(gather(speech, sources, scratch))
+    corpus = corpus.only({u.recording for u in corpus.utterances if u.id not in held_out})
     heard = listen(corpus, Cache(scratch), [extractor, Cepstra()], jobs=None, progress=silent)
     ears, sound = Ears(heard, extractor), None
     cepstra = ears.cepstra.standardisation()
@@ -156,7 +165,7 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--models", nargs="+", default=["whisper-base", "mfcc"])
     parser.add_argument("--sources", nargs="+", choices=SOURCES, default=SOURCES)
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--steps", type=int, default=2500)
     given = parser.parse_args()
     given.output.mkdir(parents=True, exist_ok=True)
     for name in given.models:

@@ -19,7 +19,7 @@ def test_tokens_that_sound_alike_form_a_type_and_untrusted_ones_only_join():
     random, kinds = np.random.default_rng(0), [*[0, 1, 2] * 8, 0, 3, 3]
     vectors = np.eye(64)[kinds] + random.normal(0, 0.03, (len(kinds), 64))
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
-    labels = group_words(vectors.astype(np.float32), np.arange(27) < 24, jobs=1).labels.tolist()
+    labels = group_words(vectors.astype(np.float32), np.arange(27) < 24, jobs=1).tolist()
     assert labels[:25] == [*labels[:3] * 8, labels[0]]
     assert len(set(labels)) == 5
 
@@ -50,7 +50,7 @@ def test_examples_are_the_clearest_and_from_several_speakers():
         Token(Utterance(str(n), "r", speaker=who), Span(0, 1, label, 1.0), f"u{n}", typicality)
         for n, (who, label, typicality) in enumerate(said)
     ]
-    (entry,) = make_entries(tokens, {})
+    (entry,) = make_entries(tokens, {}, {token.utterance.id for token in tokens})
     assert (entry.id, entry.form, entry.count, entry.speakers) == ("w1", "u1", 3, 2)
     assert [example.utterance for example in entry.examples] == ["1", "2", "0"]
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -51,16 +51,24 @@ def read_corpus(path: Path, work: Path | None = None, *, channel: int | None = N
     return read_in_detail(path, work, channel=channel).corpus
 
 
-def read_in_detail(path: Path, work: Path | None = None, *, channel: int | None = None) -> Reading:
-    """As `read_corpus`, keeping each guess."""
+def read_in_detail(
+    path: Path, work: Path | None = None, *, channel: int | None = None, borrowed: bool = False
+) -> Reading:
+    """As `read_corpus`, keeping each guess.
+
+    `borrowed` says that corpus.toml is another corpus's, so that what it names may be missing.
+    """
     path, work = absolute(path), work and absolute(work)
     if not (path.is_dir() or path.is_file()):
         raise InputError(f"{path}: there is no such file or folder. Check the name.")
     if channel is not None and channel < 1:
         raise InputError(f"There is no channel {channel}: they count from 1.")
     findings = _Reader(path, work).read()
+    if borrowed:
+        findings.settings = replace(findings.settings, recordings={})
     media_choices.apply_settings(findings, channel)
-    media_choices.report_idle_tier_settings(findings)
+    if not borrowed:
+        media_choices.report_idle_tier_settings(findings)
     media_choices.spread_exclusions(findings)
     corpus, origins = assemble(path, findings)
     if not (findings.media or findings.tiers or corpus.known_words or corpus.problems):

@@ -35,13 +35,15 @@ from unwritten.speech.features import Cepstra
 from unwritten.speech.projection import Projection
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
 from unwritten.words import votes
-from unwritten.words.finder import strongest
+from unwritten.words.finder import leaned, strongest
 
 METHODS = ("adapted", "encoder", "blstm")
 PHRASES = "phrases.tsv"
 LEAST_LABELS, WIDEST = 20, 2048
 
 _SECONDS_AT_ONCE, _SECONDS_ADAPTED_AT_ONCE, _LEAST_SECONDS_TO_ADAPT = 900, 16_000, 60
+# A break that is doubtful is still worth marking, since a wrong one is quick to delete.
+_SURPLUS = 1.15
 _INVENTORIES, _WIDTH, _SURE_PEAK = votes.INVENTORIES[:4], 96, 0.25
 
 
@@ -117,7 +119,7 @@ def breaks(
             raise InputError(f"--cut needs levels, and the model in {model} has none.")
         listener = replace(listener, graded=listener.graded and classes == 3)
         adapted = method == "adapted" and not learn_from
-        found = as_tier(_find(ears, listener, adapted, seed, jobs, device, progress))
+        found = as_tier(find_breaks(ears, listener, adapted, seed, jobs, device, progress))
         settings = {"features": listener.features, "classes": classes, "labels": system}
         files = {PHRASES: _phrases(ears, found)} if cut else {}
         with project.transaction():
@@ -216,7 +218,7 @@ def _taught_here(corpus: Corpus, school: Corpus, labels: Tier) -> list[str]:
     ]
 
 
-def _find(
+def find_breaks(
     ears: Ears,
     listener: Listener,
     adapted: bool,
@@ -256,8 +258,8 @@ def _in_some(
             speech, heard, (), seed=seed, jobs=jobs, inventories=_INVENTORIES
         )
         trust = votes.trust_in_listener(speech)
-        curve = trust * curve + (1 - trust) * votes.as_curve(speech, voted)
-        places = strongest(speech, curve, round(votes.word_count(speech, heard, voted) * 1.1))
+        curve = trust * curve + (1 - trust) * leaned(votes.as_curve(speech, voted), heard)
+        places = strongest(speech, curve, round(votes.word_count(speech, heard, voted) * _SURPLUS))
     else:
         places = peaks(speech, curve, listener.least, SHORTEST_WORD)
     return mark_breaks(speech, heard, curve, places, listener.graded)

@@ -27,7 +27,7 @@ from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Perceptual
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
 from unwritten.terms.discovery import DTW_THRESHOLD, discover_terms
-from unwritten.units.describing import Description, describe, phones_heard
+from unwritten.units.describing import Description, describe_units
 from unwritten.words import segmenters
 from unwritten.words.from_speech import learn_finder
 from unwritten.words.from_units import boundaries_in_units
@@ -77,8 +77,7 @@ class Run:
         unit_model = UnitModel.learn(unit_method, speech, heard, count, seed)
         units = unit_model.find(speech, heard)
         sounds = units.spans(speech)
-        totals = phones_heard(speech, heard.phones, as_tier(sounds))
-        descriptions = {unit: describe(total, listener.phones) for unit, total in totals.items()}
+        descriptions = describe_units(speech, heard.phones, listener.phones, as_tier(sounds))
         advance(1)
         if method == "utd":
             return [Found(sounds, self._terms(speech, sounds), [])], descriptions, None

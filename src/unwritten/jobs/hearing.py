@@ -10,7 +10,7 @@ from math import ceil
 
 import numpy as np
 
-from unwritten.corpus import Utterance
+from unwritten.corpus import Tier, Utterance
 from unwritten.jobs.aligning import whole
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import Heard
@@ -21,8 +21,9 @@ from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import MEL_RATE
 from unwritten.speech.stretches import Stretch, Stretches
+from unwritten.units.describing import Description, describe_units
 
-_SECONDS_AT_ONCE = 300
+_SECONDS_AT_ONCE, _SECONDS_DESCRIBED = 300, 3600
 
 
 @cache
@@ -112,6 +113,14 @@ class Ears:
         return Stretches.joined(speech), Impressions(
             *map(np.vstack, zip(*impressions, strict=True))
         )
+
+    def describe(self, units: Tier, jobs: int | None, device: str) -> dict[str, Description]:
+        """What each label of `units` sounds like, in a sample of their utterances."""
+        spoken = [u for u in self.heard.corpus.utterances if u.id in units and u.id in self.speech]
+        sample = spoken[:: len(in_batches(spoken, _SECONDS_DESCRIBED))]
+        listener = shipped_listener(self.sound.extractor)
+        speech, heard = self.sense(sample, listener, None, jobs, device)
+        return describe_units(speech, heard.phones, listener.phones, units)
 
     def measure_speakers(self, jobs: int | None) -> None:
         """Once and here, and not again in each thread or on each machine."""

@@ -71,7 +71,7 @@ def read_lessons(
     for u in written:
         if u.id not in words and len(alone := split_words(texts[u.id], spelling)) == 1:
             words[u.id] = [Span(speech[u.id][0].start, speech[u.id][-1].end, alone[0])]
-    measured, letters, sentences = len(words), {}, []
+    measured, letters, spelled = len(words), {}, {}
     seconds = sum(span.duration for u in written for span in speech[u.id])
     if seconds >= aligning.LEAST_TRANSCRIBED_SECONDS:
         scripts = [Pronouncer(spelling).script(texts[u.id]) for u in written]
@@ -81,12 +81,14 @@ def read_lessons(
         fits = fit_to_learn_from(alignment.aligner, alignment.paths)
         for one in (one for one, fit in zip(alignment.read(), fits, strict=True) if fit):
             spoken = [word for word in one.words if word.phones]
-            sentences.append([graphemes(word.span.label, spelling) for word in spoken])
-            words.setdefault(one.utterance.id, [word.span for word in spoken])
-            letters[one.utterance.id] = [
+            forms, id_ = [graphemes(word.span.label, spelling) for word in spoken], one.utterance.id
+            pairs = list(zip(spoken, forms, strict=True))
+            words.setdefault(id_, [word.span for word in spoken])
+            spelled[id_] = [word.span._replace(label=" ".join(own)) for word, own in pairs]
+            letters[id_] = [
                 phone._replace(label=form)
-                for word, forms in zip(spoken, sentences[-1], strict=True)
-                for phone, form in zip(word.phones, forms, strict=False)
+                for word, own in pairs
+                for phone, form in zip(word.phones, own, strict=False)
             ]
     if not words:
         raise InputError(
@@ -102,8 +104,8 @@ def read_lessons(
         id_: [w._replace(label=_plain(w.label, spelling), confidence=1.0) for w in spans]
         for id_, spans in words.items()
     }
-    heard, (moved_words, moved_letters) = _onto(heard, teacher, typed, letters)
-    lessons = Lessons(moved_words, {}, {}, moved_letters, sentences, 2 * measured >= len(words))
+    heard, (taught, lettered, read) = _onto(heard, teacher, typed, letters, spelled)
+    lessons = Lessons(taught, {}, {}, lettered, read, 2 * measured >= len(words))
     return Taught(heard, lessons, problems)
 
 

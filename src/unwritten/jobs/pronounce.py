@@ -1,6 +1,6 @@
 """`pronounce`: phone-like units and a pronunciation dictionary, from audio and spelling alone."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -18,6 +18,7 @@ from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs import aligning
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.framing import Framing
+from unwritten.jobs.hearing import Ears
 from unwritten.jobs.listening import Heard, choose_extractor
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, register
@@ -30,6 +31,7 @@ from unwritten.speech.audio import RATE
 from unwritten.speech.clips import cut_clips
 from unwritten.speech.encoder import torch_device
 from unwritten.speech.features import BASE_RATE, Cepstra, Extractor
+from unwritten.units.describing import Description
 from unwritten.units.spans import check_count
 
 PAGE, TABLE = "derived-units.html", "pronunciations.tsv"
@@ -91,6 +93,7 @@ def pronounce(
             device=device,
             progress=progress,
         )
+        sounds = Ears(heard, extractor).describe(found.tier, jobs, torch_device(device))
         dictionary = found.speller.dictionary(wanted)
         rows = (
             (
@@ -103,7 +106,7 @@ def pronounce(
         )
         files = {
             TABLE: table_bytes(("word", "units", "heard"), rows),
-            PAGE: _page(heard.corpus, found.units, jobs),
+            PAGE: _page(heard.corpus, found.units, sounds, jobs),
         }
         settings = {"features": extractor.name, "units": units}
         with project.transaction():
@@ -162,7 +165,12 @@ def derive_from(
     )
 
 
-def _page(corpus: Corpus, units: Sequence[DerivedUnit], jobs: int | None) -> bytes:
+def _page(
+    corpus: Corpus,
+    units: Sequence[DerivedUnit],
+    sounds: Mapping[str, Description],
+    jobs: int | None,
+) -> bytes:
     places = (place for unit in units for _, *both in unit.examples for place in both)
     clips, gap = dict(cut_clips(corpus, places, jobs=jobs)), np.zeros(RATE // 3, np.float32)
     rows = [
@@ -171,6 +179,7 @@ def _page(corpus: Corpus, units: Sequence[DerivedUnit], jobs: int | None) -> byt
                 unit.name,
                 unit.tokens,
                 ", ".join(f"{letters} {n / unit.tokens:.0%}" for letters, n in unit.graphemes[:4]),
+                "[{}] {}".format(*sounds[unit.name]) if unit.name in sounds else "",
             ),
             [
                 (word, np.concatenate([clips[alone], gap, clips[within]]))
@@ -184,4 +193,6 @@ def _page(corpus: Corpus, units: Sequence[DerivedUnit], jobs: int | None) -> byt
         "Each unit is named after the letter that it most often stands for. A clip plays the unit "
         "alone, and then the word that it comes from."
     )
-    return listing_bytes("Derived units", introduction, ("Unit", "Tokens", "Letters"), rows)
+    return listing_bytes(
+        "Derived units", introduction, ("Unit", "Tokens", "Letters", "Sounds like (a guess)"), rows
+    )

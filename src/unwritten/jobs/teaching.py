@@ -8,7 +8,7 @@ from pathlib import Path
 
 from unwritten.corpus import Corpus, Span
 from unwritten.errors import InputError
-from unwritten.formats.read_corpus import read_corpus
+from unwritten.formats.read_corpus import read_in_detail
 from unwritten.speech.audio import UnusableAudioError, fingerprint
 
 _ALL = Span(0.0, inf)
@@ -21,7 +21,9 @@ def teaching_corpus(path: Path, work: Path, given: Corpus, channel: int | None) 
     What `given` excludes of a sound is excluded here too, wherever that sound lies.
     """
     try:
-        corpus = read_corpus(path, work, channel=channel)
+        corpus = read_in_detail(
+            path, work, channel=channel, borrowed=path.resolve() != given.path.resolve()
+        ).corpus
     except InputError:
         if path.is_dir() or (path.is_file() and path.suffix.lower() not in _TABLES):
             return None

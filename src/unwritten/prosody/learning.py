@@ -18,7 +18,7 @@ SPREAD = 0.015
 BELL_AREA = (2 * np.pi) ** 0.5 * SPREAD * 100
 """What its values add up to, at 100 a second."""
 
-_PASSES, _FURTHER_PASSES, _MOST_STEPS, _CROPS = 20, 8, 3000, 16
+_PASSES, _FURTHER_PASSES, _FEWEST_STEPS, _MOST_STEPS, _CROPS = 20, 8, 120, 3000, 16
 
 
 class BreakLoss:
@@ -45,7 +45,9 @@ def learn_breaks(
 ) -> Weights:
     """`start` is a listener's weights to take further, or the width of a new network."""
     passes, rate = (_PASSES, 3e-3) if isinstance(start, int) else (_FURTHER_PASSES, 1.5e-3)
-    steps = int(np.clip(passes * len(speech.frames) / CROP_FRAMES / _CROPS, 40, _MOST_STEPS))
+    steps = int(
+        np.clip(passes * len(speech.frames) / CROP_FRAMES / _CROPS, _FEWEST_STEPS, _MOST_STEPS)
+    )
     with seeded(seed, 1):
         if isinstance(start, int):
             network = Blstm(speech.frames.shape[1], start, LEVEL.stop).to(device)

@@ -12,6 +12,8 @@ from unwritten.speech.stretches import Stretches
 
 BREAK, LEVEL, EDGE, SOUND = slice(0, 2), slice(2, 5), slice(5, 7), slice(7, None)
 """Its outputs. `SOUND` has the phones, silence first, and then the features."""
+SYLLABIC = 0
+"""The feature that vowels have."""
 
 
 class Impressions(NamedTuple):

@@ -14,13 +14,13 @@ from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretches
 from unwritten.units.spans import Units
 
-_LEAST_EDGE, _SHORTEST_PHONE, _MOST_SEGMENTS = 0.4, 0.03, 40_000
+_LEAST_EDGE, _SILENT, _SHORTEST_PHONE, _MOST_SEGMENTS = 0.45, 0.3, 0.03, 40_000
 
 
 def _segments(speech: Stretches, heard: Impressions) -> tuple[Indices, Frames, Frames]:
     """Each one's first frame, the shift of that, and its mean features."""
     edges = peaks(speech, heard.edges, _LEAST_EDGE, _SHORTEST_PHONE)
-    starts, shifts, _ = cuts_at(speech, edges, 2, 2)
+    starts, shifts, _ = cuts_at(speech, edges, 1, 1)
     return starts, shifts, means_of_runs(heard.features, starts)
 
 
@@ -40,4 +40,9 @@ class ArticulatoryUnits:
         starts, shifts, features = _segments(speech, heard)
         closeness = 2 * features @ self.centres.T - np.square(self.centres).sum(axis=1)
         fit = softmax(4 * closeness, axis=1).max(axis=1)
-        return Units(starts, closeness.argmax(axis=1), fit, shifts)
+        first = speech.since_start[starts] == 0
+        # A stretch that is one segment keeps it.
+        silent = (means_of_runs(heard.phones[:, :1], starts)[:, 0] > _SILENT) & (
+            first != np.roll(first, -1)
+        )
+        return Units(starts, closeness.argmax(axis=1), fit, shifts, silent)

@@ -56,8 +56,10 @@ class Description(NamedTuple):
     """Such as `nasal, voiced, bilabial`."""
 
 
-def phones_heard(speech: Stretches, phones: Frames, units: Tier) -> dict[str, Frames]:
-    """For each label of `units`, the probabilities of `phones` summed over its frames."""
+def describe_units(
+    speech: Stretches, phones: Frames, symbols: Sequence[str], units: Tier
+) -> dict[str, Description]:
+    """For each label of `units`. `phones` has each frame's probabilities of `symbols`."""
     totals: dict[str, Frames] = defaultdict(lambda: np.zeros(phones.shape[1], np.float32))
     for number, (utterance, _) in enumerate(speech.stretches):
         if spans := units.get(utterance.id):
@@ -66,7 +68,7 @@ def phones_heard(speech: Stretches, phones: Frames, units: Tier) -> dict[str, Fr
             limits = np.searchsorted(speech.times[rows] + 0.5 / speech.rate, [s[:2] for s in spans])
             for span, total in zip(spans, sums[limits[:, 1]] - sums[limits[:, 0]], strict=True):
                 totals[span.label] += total
-    return dict(totals)
+    return {unit: describe(total, symbols) for unit, total in totals.items() if total.any()}
 
 
 def describe(totals: Frames, symbols: Sequence[str]) -> Description:

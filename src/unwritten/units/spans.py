@@ -1,12 +1,13 @@
 """Units as a method finds them, and as spans."""
 
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.errors import InputError
-from unwritten.speech.stretches import Indices, Stretch, Stretches
+from unwritten.speech.stretches import Indices, Mask, Stretch, Stretches
 
 MOST_UNITS = 500
 
@@ -29,7 +30,10 @@ class Units(NamedTuple):
     """How well its label fits each, from 0 to 1."""
     shifts: NDArray[np.float32]
     """The part of a frame by which each start moves."""
+    silent: Mask | None = None
+    """Those at the edge of a stretch that hold no sound of speech, and are not shown."""
 
     def spans(self, speech: Stretches) -> list[Stretch]:
         names = list(map(unit_name, self.labels.tolist()))
-        return speech.spans(self.starts, names, self.fit, self.shifts)
+        spans = speech.spans(self.starts, names, self.fit, self.shifts)
+        return spans if self.silent is None else list(compress(spans, ~self.silent))

@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 from scipy.stats import rankdata
 
 from unwritten.kernels.blstm import Weights
 from unwritten.parallel import side_by_side
-from unwritten.prosody.listener import Impressions
-from unwritten.prosody.marks import cuts_at, peaks
+from unwritten.prosody.listener import SYLLABIC, Impressions
+from unwritten.prosody.marks import cuts_at, on_half_frames, peaks
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretches
 from unwritten.words.speller import Speller
@@ -19,6 +20,7 @@ from unwritten.words.speller import Speller
 CURVE, PLACE, FIRST_LETTER = slice(0, 2), slice(2, 4), 4
 """The networks' outputs. After the letters come the commonest words."""
 
+LEAN = 0.4
 _SHORTEST_WORD = 0.08
 
 
@@ -38,6 +40,16 @@ def inputs(speech: Stretches, heard: Impressions, scale: float) -> Frames:
     return np.hstack(
         [speech.frames / np.float32(scale), pauses, 2 * heard.features - 1, 4 * heard.breaks]
     )
+
+
+def leaned(curve: Frames, heard: Impressions, lean: float = LEAN) -> Frames:
+    """Smoothed, and moved from the ends of vowels toward their starts.
+
+    What recurs is a stem, so samplers cut before a consonant even where a vowel begins the word.
+    """
+    vowel = gaussian_filter1d(heard.features[:, SYLLABIC], 0.6)
+    ending = on_half_frames(np.roll(vowel, 2) - np.roll(vowel, -1))
+    return np.reshape(gaussian_filter1d((curve * (1 - lean * ending)).ravel(), 1.5), (-1, 2))
 
 
 def candidates(speech: Stretches, curve: Frames, least: float = 1e-3) -> Indices:
@@ -61,6 +73,8 @@ class Finder:
     speller: Speller | None = None
     calibration: tuple[float, float] | None = None
     """The slope and intercept that turn a peak's log odds into those of its being right."""
+    lean: float = 0.0
+    """For `leaned`, where it learned from samplers."""
 
     def logits(self, frames: Frames, offsets: Indices, jobs: int | None, device: str) -> Frames:
         kept = FIRST_LETTER + (len(self.speller.letters) if self.speller else 0)
@@ -74,6 +88,12 @@ class Finder:
     ) -> Boundaries:
         logits = self.logits(inputs(speech, heard, self.scale), speech.offsets, jobs, device)
         curve = expit(logits[:, CURVE])
+        curve = leaned(curve, heard, self.lean) if self.lean else curve
+        return self.choose(speech, logits, curve, jobs)
+
+    def choose(
+        self, speech: Stretches, logits: Frames, curve: Frames, jobs: int | None
+    ) -> Boundaries:
         places = None if self.least is None else candidates(speech, curve, self.least)
         return self.read(speech, logits, curve, places, jobs)
 

@@ -3,7 +3,7 @@
 A network is too simple to learn the samplers' mistakes, and keeps what boundaries have in common.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from torch import Tensor
 from torch.nn import functional as F
 
+from unwritten.corpus import Span
 from unwritten.kernels.blstm import CROP_FRAMES, Blstm, Weights, teach
 from unwritten.kernels.networks import seeded
 from unwritten.parallel import side_by_side
@@ -24,11 +25,12 @@ from unwritten.speech.stretches import Indices, Mask, Stretches
 from unwritten.words.finder import (
     CURVE,
     FIRST_LETTER,
+    LEAN,
     PLACE,
     Boundaries,
     Finder,
-    candidates,
     inputs,
+    leaned,
     log_odds,
     strongest,
 )
@@ -40,10 +42,11 @@ ENOUGH_BOUNDARIES = 500
 """With this many in whole utterances, lessons teach more than the samplers can."""
 
 _NETWORKS, _CROPS, _RATE = 2, 16, 4e-3
-_SURE_PEAK, _SHARE_HELD_OUT, _FINISHING_SHARE = 0.3, 0.15, 0.25
-# A bell of height 1 around a boundary falls to these 30 ms and 10 ms from it. The aligner's own
+_BOUNDARIES_OF_HALF_TRUST = 50
+_HALF_AGREED, _SURE_PEAK, _SHARE_HELD_OUT, _FINISHING_SHARE = 0.45, 0.3, 0.15, 0.25
+# A bell of height 1 around a boundary falls to these 30 ms and 13 ms from it. The aligner's own
 # edges err by some 20 ms, which leaves a boundary only the rest of the 30.
-_RIGHT_BY_A_PERSON, _RIGHT_BY_THE_ALIGNER = 0.11, 0.6
+_RIGHT_BY_A_PERSON, _RIGHT_BY_THE_ALIGNER = 0.11, 0.7
 
 
 @dataclass(frozen=True)
@@ -57,6 +60,11 @@ class _School:
     seed: int
     jobs: int | None
     device: str
+
+    @property
+    def trust_in_votes(self) -> float:
+        """Each lesson is to outweigh the many votes on speech that sounds like it."""
+        return 1 / (1 + self.targets.boundaries / _BOUNDARIES_OF_HALF_TRUST)
 
     def fresh(self, width: int) -> list[Blstm]:
         outputs = FIRST_LETTER + len(self.targets.letters) + 1 + max(0, self.targets.word.max())
@@ -80,8 +88,7 @@ class _School:
         curve, weight = targets.curve[rows], taught.astype(np.float32)
         if self.votes is not None:
             curve = np.where(taught[:, None], curve, self.votes[rows])
-            # Each lesson is to outweigh the many votes on speech that sounds like it.
-            weight = np.where(taught, 1, 1 / (1 + targets.boundaries / _HALF_TRUST)).astype("f4")
+            weight = np.where(taught, 1, self.trust_in_votes).astype(np.float32)
         total = 2 * F.binary_cross_entropy_with_logits(
             logits[:, CURVE], tensor(curve), tensor(weight[:, None]), reduction="sum"
         )
@@ -121,9 +128,6 @@ class _School:
         return tuple(side_by_side(run, range(len(networks)), self.jobs))
 
 
-_HALF_TRUST = 50
-
-
 def learn_finder(
     speech: Stretches,
     heard: Impressions,
@@ -138,27 +142,36 @@ def learn_finder(
     """Also gives the words of `speech`, for which the votes count too."""
     targets, scale = make_targets(speech, lessons), float(speech.frames[::10].std())
     school = _School(speech, inputs(speech, heard, scale), targets, None, seed, jobs, device)
-    lettered = targets.letter[targets.letter >= 0]
-    speller = Speller.of(targets.letters, lettered, lessons.sentences) if len(lettered) else None
+    speller = _speller(targets, lessons.spelled.values())
     whole = np.bincount(speech.owner, targets.known) > 0.8 * np.diff(speech.offsets)
     share = targets.curve[whole[speech.owner]].sum() / max(1, targets.curve.sum())
     if targets.boundaries * share >= ENOUGH_BOUNDARIES:
         finder = Finder((), scale, None if speller else _SURE_PEAK, speller)
-        finder = _from_lessons(school, finder, lessons.measured, progress("Learning words", 1))
+        finder = _from_lessons(school, finder, lessons, progress("Learning words", 1))
         return finder, finder.find(speech, heard, jobs, device)
     advance = progress("Finding word boundaries", 2)
     votes = sampler_votes(speech, heard, languages, seed=seed, jobs=jobs, advance=advance)
-    school = replace(school, votes=as_curve(speech, votes))
-    finder = Finder(_from_votes(school, advance), scale, 0.0, speller)
+    voted = as_curve(speech, votes)
+    # Where the samplers agree is worth learning, and where they scatter is mostly noise.
+    school = replace(school, votes=voted**2 / (voted**2 + _HALF_AGREED**2))
+    finder = Finder(
+        _from_votes(school, advance), scale, 0.0, speller, lean=LEAN * school.trust_in_votes
+    )
     logits = finder.logits(school.frames, speech.offsets, jobs, device)
     curve, count = expit(logits[:, CURVE]), word_count(speech, heard, votes)
-    least = curve.ravel()[strongest(speech, curve, count)].min(initial=1)
-    assert school.votes is not None
+    alone = leaned(curve, heard, finder.lean)
+    least = alone.ravel()[strongest(speech, alone, count)].min(initial=1)
     # With little speech the network learns little, and the listener is the best guide.
     trust = trust_in_listener(speech)
-    curve = (curve + trust * (school.votes + heard.breaks * trust)) / (1 + trust + trust**2)
+    curve += school.trust_in_votes * ((0.2 + trust) * voted + trust**2 * heard.breaks)
+    curve = leaned(curve, heard, finder.lean)
     found = finder.read(speech, logits, curve, strongest(speech, curve, count), jobs)
     return replace(finder, least=float(least)), found
+
+
+def _speller(targets: Targets, sentences: Iterable[Sequence[Span]]) -> Speller | None:
+    lettered = targets.letter[targets.letter >= 0]
+    return Speller.of(targets.letters, lettered, sentences) if len(lettered) else None
 
 
 def _from_votes(school: _School, advance: Advance) -> tuple[Weights, ...]:
@@ -168,11 +181,11 @@ def _from_votes(school: _School, advance: Advance) -> tuple[Weights, ...]:
     among = np.concatenate(
         [trusted, np.repeat(taught, min(30, len(trusted) // max(1, len(taught))))]
     )
-    steps = min(900, 10 + len(trusted) / CROP_FRAMES)
+    steps = min(900, 10 + len(trusted) / CROP_FRAMES + school.targets.boundaries)
     return school.train(school.fresh(64), known, among, advance, steps=steps, dropout=0.2)
 
 
-def _from_lessons(school: _School, finder: Finder, measured: bool, advance: Advance) -> Finder:
+def _from_lessons(school: _School, finder: Finder, lessons: Lessons, advance: Advance) -> Finder:
     """Trains without some stretches, calibrates on those, and then finishes on all."""
     speech, known = school.speech, school.targets.known
     size = np.log(known.sum())
@@ -180,9 +193,8 @@ def _from_lessons(school: _School, finder: Finder, measured: bool, advance: Adva
         float(np.interp(size, np.log([4_000, 20_000, 300_000]), values))
         for values in ((250, 800, 2200), (0.4, 0.35, 0.15), (64, 64, 96))
     )
-    lessons = np.unique(speech.owner[known])
-    chosen = np.random.default_rng(school.seed).permutation(lessons)
-    held_out = np.isin(speech.owner, chosen[: min(400, int(_SHARE_HELD_OUT * len(lessons)))])
+    chosen = np.random.default_rng(school.seed).permutation(np.unique(speech.owner[known]))
+    held_out = np.isin(speech.owner, chosen[: min(400, int(_SHARE_HELD_OUT * len(chosen)))])
     networks, first = school.fresh(16 * round(width / 16)), known & ~held_out
     part = 1 / (1 + _FINISHING_SHARE)
     early = school.train(
@@ -193,20 +205,7 @@ def _from_lessons(school: _School, finder: Finder, measured: bool, advance: Adva
         steps=steps,
         dropout=dropout,
     )
-    tested = speech.only(np.unique(speech.owner[held_out]))
-    logits = replace(finder, networks=early).logits(
-        school.frames[held_out], tested.offsets, school.jobs, school.device
-    )
-    curve = expit(logits[:, CURVE])
-    places = candidates(tested, curve, 0.1)
-    places = places[known[held_out][places // 2]]
-    right = school.targets.curve[held_out].ravel()[places] > (
-        _RIGHT_BY_A_PERSON if measured else _RIGHT_BY_THE_ALIGNER
-    )
-    calibration = None
-    if 0 < right.sum() < len(right):
-        fitted = LogisticRegression().fit(log_odds(curve.ravel()[places, None]), right)
-        calibration = float(fitted.coef_[0, 0]), float(fitted.intercept_[0])
+    calibration = _calibration(school, replace(finder, networks=early), lessons, held_out)
     final = school.train(
         networks,
         known,
@@ -217,3 +216,23 @@ def _from_lessons(school: _School, finder: Finder, measured: bool, advance: Adva
         rate=_RATE / 2,
     )
     return replace(finder, networks=final, calibration=calibration)
+
+
+def _calibration(
+    school: _School, finder: Finder, lessons: Lessons, held_out: Mask
+) -> tuple[float, float] | None:
+    """From how `finder` does on frames that neither its networks nor its speller have seen."""
+    tested, targets = school.speech.only(np.unique(school.speech.owner[held_out])), school.targets
+    unseen = {utterance.id for utterance, _ in tested.stretches}
+    sentences = (words for id_, words in lessons.spelled.items() if id_ not in unseen)
+    finder = replace(finder, speller=_speller(targets, sentences))
+    logits = finder.logits(school.frames[held_out], tested.offsets, school.jobs, school.device)
+    found = finder.choose(tested, logits, curve := expit(logits[:, CURVE]), school.jobs)
+    inner = (tested.since_start[found.starts] > 0) & targets.known[held_out][found.starts]
+    places = np.rint(2 * (found.starts + found.shifts))[inner].astype(int)
+    least = _RIGHT_BY_A_PERSON if lessons.measured else _RIGHT_BY_THE_ALIGNER
+    right = targets.curve[held_out].ravel()[places] > least
+    if not 0 < right.sum() < len(right):
+        return None
+    fitted = LogisticRegression().fit(log_odds(curve.ravel()[places, None]), right)
+    return float(fitted.coef_[0, 0]), float(fitted.intercept_[0])

@@ -29,8 +29,8 @@ class Lessons:
     """Spans within which there is no boundary, besides `words`."""
     letters: Tier = field(default_factory=dict)
     """Each grapheme of the words that were aligned."""
-    sentences: Sequence[Sequence[Sequence[str]]] = ()
-    """The graphemes of each of those words."""
+    spelled: Tier = field(default_factory=dict)
+    """Those words, each labelled with its graphemes between spaces."""
     measured: bool = True
     """False where the times of most words are the aligner's and not a person's."""
 

@@ -1,12 +1,13 @@
 """Reads a network's letters and boundaries together, as the likeliest written words."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from scipy.special import log_softmax
 
+from unwritten.corpus import Span
 from unwritten.kernels.hmm import Graph, viterbi
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices
@@ -28,12 +29,16 @@ class Speller:
 
     @classmethod
     def of(
-        cls, letters: Sequence[str], frames: Indices, sentences: Sequence[Sequence[Sequence[str]]]
+        cls, letters: Sequence[str], frames: Indices, sentences: Iterable[Sequence[Span]]
     ) -> "Speller":
-        """`frames` has the number of each labelled frame's letter."""
+        """`frames` has the number of each labelled frame's letter. Spaces part a word's."""
         code = {letter: number for number, letter in enumerate(letters, _FIRST_LETTER)}
         coded = (
-            tuple(c for word in words for c in (SPACE, *(code[g] for g in word if g in code)))[1:]
+            tuple(
+                c
+                for word in words
+                for c in (SPACE, *(code[g] for g in word.label.split() if g in code))
+            )[1:]
             for words in sentences
         )
         counts = np.bincount(frames, minlength=len(letters)) + 1

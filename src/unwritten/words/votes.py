@@ -121,7 +121,8 @@ def sampler_votes(
 def word_count(speech: Stretches, heard: Impressions, votes: NDArray[np.float64]) -> int:
     """Samplers take each syllable of a small corpus for a word, and a listener misses some."""
     inner = (speech.since_start > 2) & (speech.until_end > 5)
-    return int(np.cbrt(votes.sum() ** 2 * heard.breaks[inner].sum() / BELL_AREA))
+    trust, by_ear = trust_in_listener(speech), heard.breaks[inner].sum() / BELL_AREA
+    return int(votes.sum() ** (1 - trust) * by_ear**trust)
 
 
 def as_curve(speech: Stretches, votes: NDArray[np.float64]) -> Frames:
