@@ -16,7 +16,8 @@ from unwritten.formats.read_corpus import read_corpus
 from unwritten.formats.reference import read_reference
 from unwritten.formats.textgrid import read_textgrid
 from unwritten.formats.writing.tsv import table_bytes
-from unwritten.jobs.breaks import METHODS, find_breaks
+from unwritten.jobs.break_finding import find_breaks
+from unwritten.jobs.breaks import METHODS
 from unwritten.jobs.hearing import Ears, shipped_listener
 from unwritten.jobs.listening import listen
 from unwritten.progress import silent

@@ -95,7 +95,8 @@ def test_a_trained_project_applies_to_new_recordings(study, tmp_path):
     before, lexicon = study.results()
     new = write_table(tmp_path, copy_sentences(tmp_path, range(24, 28)))
     study.discover(new, model=study.work)
-    after, _ = study.results()
+    after, grown = study.results()
+    assert {(e.id, e.glosses) for e in lexicon} <= {(e.id, e.glosses) for e in grown}
     assert {id_: after["words"][id_] for id_ in before["words"]} == before["words"]
     labels = {word.label for n in range(25, 29) for word in after["words"][f"s0{n}"]}
     assert labels & {entry.id for entry in lexicon}

@@ -87,7 +87,9 @@ def _read_annotation_file(
 ) -> tuple[Passage, list[Problem]]:
     if _is_xwaves(path):
         names = dict.fromkeys((name.removesuffix(path.suffix), path.stem), 0.0)
-        return Passage(path, names, [point for point in read_xwaves(path) if point.label]), []
+        if not (points := [point for point in read_xwaves(path) if point.label]):
+            raise InputError(f"{path}: has no marks. Label it, or remove the file.")
+        return Passage(path, names, points), []
     (document,) = read_documents(path)
     tiers = _choose_tiers(document, level, tier)
     annotations = [a for chosen in tiers for a in chosen.annotations if a.text.strip()]
@@ -109,6 +111,10 @@ def _read_annotation_file(
     return Passage(path, _audio_names(document, name), spans), problems
 
 
+def is_named_for(level: Level, name: str) -> bool:
+    return bool(re.fullmatch(_USUAL_NAMES[level], name, re.IGNORECASE))
+
+
 def _choose_tiers(document: Document, level: Level, wanted: str | None) -> list[DocumentTier]:
     tiers = [tier for tier in document.tiers if level == "breaks" or not tier.points]
     if wanted is not None:
@@ -116,7 +122,7 @@ def _choose_tiers(document: Document, level: Level, wanted: str | None) -> list[
         chosen = chosen or [tier for tier in tiers if fnmatchcase(tier.name, wanted)]
     else:
         own = [tier for tier in tiers if not tier.name.startswith(MACHINE_PREFIX)]
-        chosen = [t for t in own if re.fullmatch(_USUAL_NAMES[level], t.name, re.IGNORECASE)]
+        chosen = [t for t in own if is_named_for(level, t.name)]
     if not chosen:
         cause = f"no tier is named {wanted!r}" if wanted else f"no tier is named for {level}"
         choices = ", ".join(repr(tier.name) for tier in tiers) or "it has none"

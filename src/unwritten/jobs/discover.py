@@ -2,27 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from itertools import chain, count
 from pathlib import Path
 from typing import Literal
 
-from unwritten.corpus import Corpus, Entry, Problem, Tier, Utterance
+from unwritten.corpus import Corpus, Entry, Problem
 from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_UNITS, DEFAULT_WHISPER
 from unwritten.errors import InputError
 from unwritten.jobs.aligning import check_same_features
 from unwritten.jobs.corpus_setup import open_corpus
-from unwritten.jobs.discoverer import UNIT_METHODS, Discoverer, Found
+from unwritten.jobs.discovered import assemble, save_found, save_lexicon
+from unwritten.jobs.discoverer import UNIT_METHODS, Discoverer
 from unwritten.jobs.discovering import Run
 from unwritten.jobs.hearing import Ears
 from unwritten.jobs.lessons import Taught, read_lessons, with_corrections, word_times
-from unwritten.jobs.lexicon_saving import lasting_ids, save_lexicon
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.report import write_report
 from unwritten.jobs.sync import follow_corpus, open_project, register
 from unwritten.jobs.teaching import teaching_corpus
-from unwritten.lexicon.entries import Token, gloss_tier, make_entries
-from unwritten.lexicon.glossing import gloss_types
 from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
@@ -31,7 +28,6 @@ from unwritten.project.models import load_model, save_model
 from unwritten.settings import choose
 from unwritten.speech.features import Cepstra, Extractor, Perceptual
 from unwritten.speech.stretches import Stretch, as_tier
-from unwritten.units.describing import Description, approximate_ipa
 from unwritten.units.spans import check_count
 from unwritten.words import segmenters
 from unwritten.words.lessons import Lessons
@@ -147,7 +143,7 @@ def discover(
                 taught.lessons.words,
             )
         advance = progress("Making the lexicon and the report", 2)
-        tiers, entries, ids = _assemble(
+        tiers, entries, ids = assemble(
             project, heard.corpus, found, utterances, languages, descriptions, trained, jobs
         )
         source_of = {"features": extractor.name, "trained here": model is None}
@@ -176,9 +172,7 @@ def discover(
         }
         with project.transaction():
             register(project, heard.corpus)
-            _save_tiers(
-                project, heard.corpus, {"speech": as_tier(stretches)} | tiers, made_by, seed
-            )
+            save_found(project, heard.corpus, {"speech": as_tier(stretches)} | tiers, made_by, seed)
             save_lexicon(project, entries, tiers["words"])
             project.set_fact("unit descriptions", descriptions)
             if trained:
@@ -243,67 +237,3 @@ def _check_enough(corpus: Corpus, stretches: Sequence[Stretch], units: int) -> N
             "and a useful lexicon takes 20 minutes or more."
             + "".join(f"\n  {problem}" for problem in corpus.problems)
         )
-
-
-def _assemble(
-    project: Project,
-    corpus: Corpus,
-    found: Sequence[Found],
-    utterances: Sequence[Utterance],
-    languages: Sequence[str],
-    descriptions: Mapping[str, Description],
-    trained: Discoverer | None,
-    jobs: int | None,
-) -> tuple[dict[str, Tier], list[Entry], list[str]]:
-    """Tiers and entries for `corpus`, and the id of each of the vocabulary's types."""
-    own, singles = {u.id for u in corpus.utterances}, map("only {}".format, count())
-
-    def tier(pieces: Sequence[Stretch]) -> Tier:
-        return {id_: spans for id_, spans in as_tier(pieces).items() if id_ in own}
-
-    def labelled(token: Token, label: str) -> Token:
-        return token._replace(span=token.span._replace(label=label))
-
-    tokens = [token for part in found for token in part.words]
-    tokens = [labelled(t, next(singles)) if t.span.label == "-1" else t for t in tokens]
-    earlier = {str(number): id_ for number, id_ in enumerate(trained.ids if trained else ()) if id_}
-    ids = lasting_ids(project, corpus, tier([Stretch(*token[:2]) for token in tokens]), earlier)
-    tokens = [labelled(token, ids[token.span.label]) for token in tokens if token.span.label in ids]
-    words = tier([Stretch(*token[:2]) for token in tokens])
-    entries = [
-        replace(entry, ipa=approximate_ipa(entry.form.split(), descriptions))
-        for entry in make_entries(tokens, gloss_types(words, utterances, languages, jobs), own)
-    ]
-    tiers = {
-        "units": tier(list(chain.from_iterable(part.units for part in found))),
-        "words": words,
-        "glosses": gloss_tier(words, utterances, entries, languages),
-        "spellings": tier([Stretch(*labelled(t, t.spelling)[:2]) for t in tokens if t.spelling]),
-        "word-boundaries": tier([point for part in found for point in part.boundaries]),
-    }
-    types = range(len(trained.vocabulary.means) if trained else 0)
-    return tiers, entries, [ids.get(str(number), "") for number in types]
-
-
-def _save_tiers(
-    project: Project,
-    corpus: Corpus,
-    tiers: Mapping[str, Tier],
-    made_by: Mapping[str, tuple[str, Mapping[str, object]]],
-    seed: int,
-) -> None:
-    """Each of `made_by` is made from the one before it. The others come with the words."""
-    inputs: list[int] = []
-    for name, tier in tiers.items():
-        if tier or name in made_by or name in project.tier_names():
-            method, settings = made_by.get(name, made_by["words"])
-            result = project.save_tier(
-                name,
-                tier,
-                recordings=corpus.recordings,
-                method=method,
-                settings=settings,
-                seed=seed,
-                inputs=inputs,
-            )
-            inputs = inputs if name == "glosses" or name not in made_by else [result]

@@ -108,8 +108,13 @@ def _forget(project: Project, recordings: Sequence[Recording], *, drafts: bool) 
     project.set_fact("corpus", replace(header, withheld=tuple(withheld)))
     project.remove_models()
     project.mark_all_stale()  # Every model has heard that audio.
-    # Any gloss may come from the translation of what is now excluded.
-    tainted = ("glosses", KEYWORDS, *((DRAFTED_TRANSLATIONS, TRANSLATION_SPANS) if drafts else ()))
+    # Any gloss or spelling may come from the text of what is now excluded.
+    tainted = (
+        "glosses",
+        "spellings",
+        KEYWORDS,
+        *((DRAFTED_TRANSLATIONS, TRANSLATION_SPANS) if drafts else ()),
+    )
     for name in project.tier_names():
         if name.startswith(tainted):
             project.remove_tier(name)
@@ -121,6 +126,7 @@ def _forget(project: Project, recordings: Sequence[Recording], *, drafts: bool) 
             count=counts[entry.id],
             examples=tuple(e for e in entry.examples if e.utterance in words),
             glosses=(),
+            spelling="",
         )
         for entry in project.machine_lexicon()
         if counts[entry.id] > 1

@@ -13,7 +13,7 @@ from unwritten.corpus import Corpus, Problem, Span, Tier, Utterance
 from unwritten.corpus.characters import composed
 from unwritten.corpus.orthography import Orthography, split_graphemes, split_words
 from unwritten.errors import InputError
-from unwritten.formats.reference_tiers import read_passages
+from unwritten.formats.reference_tiers import is_named_for, read_passages
 from unwritten.jobs import aligning
 from unwritten.jobs.corrected import taught_by_corrections
 from unwritten.jobs.listening import Heard
@@ -37,8 +37,15 @@ class Taught(NamedTuple):
 
 def word_times(path: Path, corpus: Corpus, *, needed: bool) -> Tier:
     """Words with their times, from a file of times or from ELAN and Praat files."""
+    private = {
+        source.path.resolve()
+        for recording in corpus.recordings
+        for source in recording.sources
+        if any(is_named_for("words", name) for name in source.private_tiers)
+    }
     with suppress(*([] if needed else [InputError])):
-        placed = Placer(corpus).place(read_passages(path, "words")[0]).tier
+        passages = [p for p in read_passages(path, "words")[0] if p.file.resolve() not in private]
+        placed = Placer(corpus).place(passages).tier
         if timed := {u.id: placed[u.id] for u in corpus.utterances if placed.get(u.id)}:
             return timed
         raise InputError(f"{path}: names no utterance or recording of {corpus.path}.")
