@@ -3,9 +3,13 @@
 import shutil
 import time
 from collections import Counter, defaultdict
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import fmean
+from unittest.mock import patch
 
+import numpy as np
 from common import corpus_of, fresh_project, mboshi_ids, options, run_command, write_table
 
 import unwritten
@@ -18,6 +22,8 @@ from unwritten.scoring.baselines import blind_units, blind_words
 from unwritten.scoring.counts import edges, is_near
 from unwritten.scoring.units import score_units
 from unwritten.scoring.words import TOLERANCE, score_words
+from unwritten.units.hmm import without_edge_effects
+from unwritten.words import votes
 
 
 def show_glosses(project: Project, reference: dict, language: str) -> None:
@@ -119,8 +125,40 @@ def run(data: Path, scratch: Path, part: str, seeds: list[int]) -> None:
         print(f"{part}, {label}, mean of {len(seeds)}:", ", ".join(means), flush=True)
 
 
+ABLATIONS = {
+    "samplers alone: no networks": {
+        "words.from_speech.expit": np.zeros_like,
+        "words.from_speech.CROP_FRAMES": 10**9,
+    },
+    "no lean toward vowels": {"words.from_speech.LEAN": 0.0},
+    "4 inventories, not 12": {
+        "words.from_speech.sampler_votes": partial(
+            votes.sampler_votes, inventories=votes.INVENTORIES[:4]
+        )
+    },
+    "inventories without the listener": {
+        "words.votes._views": lambda speech, _: [without_edge_effects(speech)] * 2
+    },
+}
+
+
+def ablate(data: Path, scratch: Path) -> None:
+    """Each row takes one part out of the default, on Mboshi, for seed 0."""
+    folder, work = data / "mboshi", scratch / "mboshi"
+    words, phones = (read_reference(folder / "reference" / f"{n}.txt") for n in ("words", "phones"))
+    for name, changes in ABLATIONS.items():
+        with ExitStack() as stack:
+            for target, value in changes.items():
+                stack.enter_context(patch(f"unwritten.{target}", value))
+            unwritten.discover(folder / "corpus", fresh_project(work), audio=False)
+        with Project(work) as project:
+            print(f"{name:34} {score_words(project.tier('words'), words, phones)}", flush=True)
+
+
 def main() -> None:
-    parser = options(__doc__, ["speed", "audio", "first_200", "train", "mboshi", "griko", "timit"])
+    parser = options(
+        __doc__, ["speed", "ablation", "audio", "first_200", "train", "mboshi", "griko", "timit"]
+    )
     parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
     given = parser.parse_args()
     for part in given.parts:
@@ -134,6 +172,8 @@ def main() -> None:
             bare = bare_pass_seconds(corpus_of(given.data, "mboshi"))
             print(f"cold {cold.seconds:.0f} s, {cold.gigabytes:.2f} GB; warm {warm.seconds:.0f} s")
             print(f"bare encoder pass {bare:.0f} s; ratio {cold.seconds / bare:.2f}")
+        elif part == "ablation":
+            ablate(given.data, given.scratch)
         else:
             run(given.data, given.scratch, part, given.seeds)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from unwritten.corpus import Span, Tier, Utterance
 from unwritten.jobs.hearing import Ears, shipped_listener
-from unwritten.lexicon.clustering import Types, embed_words
+from unwritten.lexicon.clustering import Types, embed_words, word_frames
 from unwritten.lexicon.entries import Token
 from unwritten.lexicon.types import Vocabulary
 from unwritten.prosody.listener import Impressions
@@ -78,7 +78,7 @@ class Discoverer:
         speech, heard = ears.sense(utterances, listener, self.projection, 1, device)
         boundaries = self.finder.find(speech, heard, 1, device)
         spellings = [self.typed.get(s, s) for s in boundaries.spellings or ()]
-        vectors = embed_words(speech, boundaries.starts, self.centre)
+        vectors = embed_words(word_frames(speech, heard.phones), boundaries.starts, self.centre)
         types = self.vocabulary.classify(vectors, spellings or [""] * len(vectors), 1)
         units = self.units.find(speech, heard).spans(speech)
         boundaries = boundaries._replace(spellings=spellings)

@@ -18,7 +18,7 @@ from unwritten.jobs.discoverer import (
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.hearing import Ears, in_batches, shipped_listener
 from unwritten.jobs.lessons import graphemes
-from unwritten.lexicon.clustering import common_direction, embed_words
+from unwritten.lexicon.clustering import embed_words, word_frames
 from unwritten.lexicon.entries import Token
 from unwritten.lexicon.types import find_types
 from unwritten.parallel import spread
@@ -104,8 +104,9 @@ class Run:
         # A speller that chooses the boundaries too is good enough to tell the user's words apart.
         told_apart = set(known if finder and finder.least is None else ())
         keys = [word if word in told_apart else "" for word in boundaries.spellings or ()]
-        centre = common_direction(speech)
-        vectors = embed_words(speech, boundaries.starts, centre)
+        frames = word_frames(speech, heard.phones)
+        centre = frames[speech.trusted].mean(axis=0)
+        vectors = embed_words(frames, boundaries.starts, centre)
         types, vocabulary = find_types(vectors, speech.trusted[boundaries.starts], keys, jobs)
         found = [as_found(speech, sounds, boundaries, types, bool(finder and finder.calibration))]
         advance(1)
@@ -115,7 +116,7 @@ class Run:
         model = Discoverer(
             name, projection, unit_model, descriptions, finder, centre, vocabulary, typed
         )
-        del speech, heard, vectors
+        del speech, heard, frames, vectors
         learned = {utterance.id for utterance in sample}
         if rest := [utterance for utterance in utterances if utterance.id not in learned]:
             found += self.apply(model, rest)

@@ -11,7 +11,8 @@ from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Mask, Stretches
 
 _PARTS, _DIMENSIONS, _NEIGHBOURS, _BLOCK = 4, 64, 15, 50_000
-LIKENESS = 0.55
+_PHONES = 0.7
+LIKENESS = 0.6
 """The least mean cosine between the tokens of two groups that join."""
 
 
@@ -22,17 +23,16 @@ class Types(NamedTuple):
     """Each token's mean cosine to the others of its type; 0 where there are none."""
 
 
-def common_direction(speech: Stretches) -> Frames:
-    return np.asarray(unit_length(speech.frames[speech.trusted, :_DIMENSIONS]).mean(axis=0))
+def word_frames(speech: Stretches, phones: Frames) -> Frames:
+    """The direction of each frame, beside the probabilities of other languages' `phones`."""
+    return np.hstack([unit_length(speech.frames[:, :_DIMENSIONS]), _PHONES * np.sqrt(phones)])
 
 
-def embed_words(speech: Stretches, starts: Indices, centre: Frames) -> Frames:
+def embed_words(frames: Frames, starts: Indices, centre: Frames) -> Frames:
     """A vector of unit length for each word: the mean frame of each quarter, side by side."""
-    frames = speech.frames
     lengths = np.diff(starts, append=len(frames))
-    directions = unit_length(frames[:, :_DIMENSIONS])
-    sums = np.zeros((len(frames) + 1, directions.shape[1]), np.float32)
-    np.cumsum(directions - centre, axis=0, out=sums[1:])
+    sums = np.zeros((len(frames) + 1, frames.shape[1]), np.float32)
+    np.cumsum(frames - centre, axis=0, out=sums[1:])
     parts = []
     for part in range(_PARTS):
         first = starts + lengths * part // _PARTS

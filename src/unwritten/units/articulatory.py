@@ -41,8 +41,8 @@ class ArticulatoryUnits:
         closeness = 2 * features @ self.centres.T - np.square(self.centres).sum(axis=1)
         fit = softmax(4 * closeness, axis=1).max(axis=1)
         first = speech.since_start[starts] == 0
-        # A stretch that is one segment keeps it.
-        silent = (means_of_runs(heard.phones[:, :1], starts)[:, 0] > _SILENT) & (
-            first != np.roll(first, -1)
-        )
+        quiet = means_of_runs(heard.phones[:, :1], starts)[:, 0] > _SILENT
+        # Every stretch keeps at least one.
+        opening = quiet & first & ~np.roll(first, -1)
+        silent = opening | (quiet & np.roll(first, -1) & ~first & ~np.roll(opening, 1))
         return Units(starts, closeness.argmax(axis=1), fit, shifts, silent)
