@@ -103,17 +103,17 @@ def test_a_port_in_use_is_named(work):
         review(work, port=taken.getsockname()[1])
 
 
-def test_the_queue_prefers_doubt_frequency_and_variety():
-    def word(utterance, entry, count, confidence=0.5, inner_edges=2):
-        return Candidate(Example(utterance, 0, 0.3), entry, count, confidence, inner_edges)
+def test_the_queue_prefers_doubt_and_variety():
+    def word(utterance, entry, confidence=0.5, inner_edges=2):
+        return Candidate(Example(utterance, 0, 0.3), entry, confidence, inner_edges)
 
     words = [
-        word("sure", "w1", 200, confidence=0.9),
-        word("doubtful", "w1", 200, confidence=0.2),
-        word("rare", "w2", 2),
-        word("between pauses", "w3", 200, inner_edges=0),
-        word("another kind", "w4", 50),
+        word("less doubtful", "w1", confidence=0.3),
+        word("doubtful", "w1", confidence=0.2),
+        word("sure", "w2", confidence=0.9),
+        word("between pauses", "w3", inner_edges=0),
+        word("another kind", "w4"),
     ]
     order = [one.at.utterance for one in ranked(words, {}, {})]
-    assert order == ["doubtful", "another kind", "rare", "sure", "between pauses"]
-    assert [one.entry for one in islice(ranked(words, {"w1": 3}, {}), 2)] == ["w4", "w2"]
+    assert order == ["doubtful", "another kind", "less doubtful", "sure", "between pauses"]
+    assert [one.entry for one in islice(ranked(words, {"w1": 3}, {}), 2)] == ["w4", "w1"]

@@ -41,9 +41,9 @@ def unchecked_words(overlay: Overlay) -> tuple[list[Candidate], Counter[str], Co
                 continue
             joined_before = n > 0 and span.start - spans[n - 1].end < _PAUSE_SECONDS
             joined_after = n + 1 < len(spans) and spans[n + 1].start - span.end < _PAUSE_SECONDS
-            at, count = Example(id_, span.start, span.end), len(guesses.clusters[span.label])
+            at = Example(id_, span.start, span.end)
             words.append(
-                Candidate(at, span.label, count, span.confidence or 0, joined_before + joined_after)
+                Candidate(at, span.label, span.confidence or 0, joined_before + joined_after)
             )
     return words, by_entry, by_utterance
 
@@ -56,7 +56,7 @@ def _bears_on(place: Span, word: Span) -> bool:
 
 def _words(view: View) -> Iterator[Data]:
     for word in ranked(*unchecked_words(view.overlay)):
-        why = f"Words like it are heard {word.count_of_entry:,} times."
+        why = "The machine is unsure where it starts or ends."
         yield {"kind": "word", "tier": WORDS, "at": view.place(word.at), "why": why}
 
 

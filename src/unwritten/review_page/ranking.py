@@ -3,7 +3,6 @@
 import heapq
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from math import log1p
 from typing import NamedTuple
 
 from unwritten.corpus import Example
@@ -14,23 +13,19 @@ class Candidate(NamedTuple):
 
     at: Example
     entry: str
-    count_of_entry: int
     confidence: float
     inner_edges: int
     """How many of its two edges are not beside a pause."""
 
 
 def worth(word: Candidate, asked_of_entry: int, asked_in_utterance: int) -> float:
-    """High for doubtful boundaries in a frequent word, of a kind that has not been asked about.
+    """High for doubtful boundaries, in a kind of word that has not been asked about.
 
-    An answer spreads to whatever sounds alike, so it goes furthest in a frequent word, and a second
-    answer on the same word adds little. A boundary at a pause was known already. A long stretch
-    shows more places where no boundary is.
+    Rare words teach no less than frequent ones, which the machine already cuts best. A boundary at
+    a pause was known already.
     """
-    reach = log1p(word.count_of_entry) / (1 + asked_of_entry) ** 2
-    doubt = 1.5 - word.confidence
-    evidence = (0.1 + word.inner_edges) * min(word.at.end - word.at.start, 0.4) ** 0.5
-    return float(reach * doubt * evidence / (1 + asked_in_utterance))
+    asked = (1 + asked_of_entry) * (1 + asked_in_utterance)
+    return (1.1 - word.confidence) * (0.1 + word.inner_edges) / asked
 
 
 def ranked(
