@@ -4,6 +4,7 @@ import json
 import numpy as np
 import parselmouth
 import pytest
+from builders import SHARED
 from parselmouth.praat import call
 from sounds import copy_sentences, sentence, write_sound, write_table
 
@@ -56,13 +57,19 @@ def test_breaks_need_no_labels_and_export_as_points(corpus, tmp_path):
     assert {p.label for points in found.values() for p in points} <= {"1", "2", "3"}
     assert all(p.start == p.end and 0 <= p.confidence <= 1 for v in found.values() for p in v)
     assert sum(points[-1].label == "3" for points in found.values()) > 30
-    card = score(work, WORDS).breaks
-    assert card.scored == 40
-    assert card.result.inner.precision > card.baseline.inner.precision
+    assert score(work, WORDS).breaks.scored == 40
     export(work, "textgrid", tmp_path / "out")
     grid = read_textgrid(next((tmp_path / "out").rglob("s001*.TextGrid")))
     (marks,) = [tier for tier in grid.tiers if tier.points]
     assert [a.start for a in marks.annotations] == [point.start for point in found["s001"]]
+
+
+@pytest.mark.skipif(not (SHARED / "data" / "timit").exists(), reason="needs the shared corpora")
+def test_english_speakers_that_the_model_never_heard_beat_the_blind_baseline(tmp_path):
+    timit = SHARED / "data" / "timit"
+    breaks(timit / "corpus", tmp_path, features="mfcc")
+    card = score(tmp_path, timit / "reference" / "words.txt").breaks
+    assert card.result.inner.f > card.baseline.inner.f + 5
 
 
 def test_one_short_clip_will_do(tmp_path):

@@ -10,7 +10,7 @@ import mishaps
 import pytest
 from speech.test_encoder import write_whisper
 
-from unwritten import InputError, align
+from unwritten import InputError, align, discover
 from unwritten.cli import main
 from unwritten.formats.read_corpus import read_corpus
 from unwritten.jobs.listening import listen
@@ -37,7 +37,7 @@ def client():
         yield client
 
 
-@pytest.mark.parametrize("command", ["discover", "transcribe", "measure", "search"])
+@pytest.mark.parametrize("command", ["discover", "breaks", "transcribe", "measure", "search"])
 def test_results_equal_the_local_ones(study, undisturbed, client, command, monkeypatch, capsys):
     monkeypatch.setattr(transcriber, "_MOST_PASSES", mishaps.BRIEF_PASSES)
     study.empty_cache()
@@ -49,6 +49,13 @@ def test_results_equal_the_local_ones(study, undisturbed, client, command, monke
         main(study.arguments(command))
     assert study.results() | {"output": capsys.readouterr().out} == undisturbed(command)[0]
     assert len(tasks.data) > 30
+
+
+def test_a_trained_project_applies_alike_on_workers(study, client, tmp_path):
+    other = study.copy(tmp_path / "other")
+    for one, scheduler in ((study, None), (other, client.scheduler.address)):
+        discover(one.corpus, one.work, model=one.work, features="mfcc", scheduler=scheduler)
+    assert study.results() == other.results()
 
 
 def test_the_encoder_gives_the_same_features_on_workers(study, client, tmp_path):

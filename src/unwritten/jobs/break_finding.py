@@ -58,13 +58,15 @@ def _in_some(
     """With a `projection`, what recurs in the utterances counts too. May run on another machine."""
     speech, heard = ears.sense(utterances, listener, projection, jobs, torch_device(device))
     curve = heard.breaks
+    places = peaks(speech, curve, listener.least, SHORTEST_WORD)
     if projection and speech.trusted.sum() > _LEAST_SECONDS_TO_ADAPT * speech.rate / 2:
         voted = votes.sampler_votes(
             speech, heard, (), seed=seed, jobs=jobs, inventories=_INVENTORIES
         )
         trust = votes.trust_in_listener(speech)
         curve = trust * curve + (1 - trust) * leaned(votes.as_curve(speech, voted), heard)
-        places = strongest(speech, curve, round(votes.word_count(speech, heard, voted) * _SURPLUS))
-    else:
-        places = peaks(speech, curve, listener.least, SHORTEST_WORD)
+        count = max(
+            len(places) - len(speech), round(_SURPLUS * votes.word_count(speech, heard, voted))
+        )
+        places = strongest(speech, curve, count)
     return mark_breaks(speech, heard, curve, places, listener.graded)
