@@ -117,3 +117,6 @@ def test_the_queue_prefers_doubt_and_variety():
     order = [one.at.utterance for one in ranked(words, {}, {})]
     assert order == ["doubtful", "another kind", "less doubtful", "sure", "between pauses"]
     assert [one.entry for one in islice(ranked(words, {"w1": 3}, {}), 2)] == ["w4", "w1"]
+    later = [one.at.utterance for one in ranked(words, {}, {"elsewhere": 300})]
+    assert (sorted(later), later[-1]) == (sorted(order), "between pauses")
+    assert later != order

@@ -56,7 +56,7 @@ def _bears_on(place: Span, word: Span) -> bool:
 
 def _words(view: View) -> Iterator[Data]:
     for word in ranked(*unchecked_words(view.overlay)):
-        why = "The machine is unsure where it starts or ends."
+        why = "Where it starts and ends teaches the machine about other words."
         yield {"kind": "word", "tier": WORDS, "at": view.place(word.at), "why": why}
 
 

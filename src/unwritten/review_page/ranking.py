@@ -1,11 +1,15 @@
 """Which words to ask about first: those whose answers teach the most about all the others."""
 
 import heapq
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from unwritten.corpus import Example
+
+_ANSWERS_ON_DOUBT = 300
 
 
 class Candidate(NamedTuple):
@@ -29,6 +33,22 @@ def worth(word: Candidate, asked_of_entry: int, asked_in_utterance: int) -> floa
 
 
 def ranked(
+    words: Sequence[Candidate], by_entry: Mapping[str, int], by_utterance: Mapping[str, int]
+) -> Iterator[Candidate]:
+    """The worthiest first, and after some hundreds of answers a fair sample of the rest.
+
+    Doubtful words are not typical ones, so many more of them would teach a skewed language.
+    """
+    room = max(0, _ANSWERS_ON_DOUBT - sum(by_utterance.values()))
+    first = set()
+    for word in islice(_worthiest(words, by_entry, by_utterance), room):
+        first.add(word)
+        yield word
+    rest = (word for word in words if word not in first)
+    yield from sorted(rest, key=lambda w: (not w.inner_edges, zlib.crc32(repr(w.at).encode())))
+
+
+def _worthiest(
     words: Sequence[Candidate], by_entry: Mapping[str, int], by_utterance: Mapping[str, int]
 ) -> Iterator[Candidate]:
     """Each is the worthiest, given those before it and the counts of words already checked."""
