@@ -91,7 +91,7 @@ class SoundLoss:
                     if _plain(part) in self.phones:
                         self._phone[own] = self.phones.index(_plain(part))
         # So that a half is the right threshold for rare features too.
-        share = (self._features == 1).sum(0) / (self._features != 0).sum(0)
+        share = ((self._features == 1).sum(0) + 1) / ((self._features != 0).sum(0) + 2)
         self.odds = np.log(share / (1 - share))
 
     def __call__(self, logits: torch.Tensor, rows: np.ndarray, inside: torch.Tensor):

@@ -19,7 +19,7 @@ from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Stretch, Stretches, as_tier
 from unwritten.units.articulatory import ArticulatoryUnits
 from unwritten.units.describing import Description
-from unwritten.units.hmm import HmmUnits, learn_units
+from unwritten.units.hmm import HmmUnits, learn_units, with_features
 from unwritten.units.spans import Units
 from unwritten.words.finder import Boundaries, Finder
 
@@ -32,20 +32,24 @@ class UnitModel:
 
     hmm: HmmUnits | None = None
     articulatory: ArticulatoryUnits | None = None
+    centre: Frames | None = None
+    """The mean of the articulatory features, which `hmm` has beside the sound."""
 
     @classmethod
     def learn(
         cls, method: str, speech: Stretches, heard: Impressions, count: int, seed: int
     ) -> Self:
         if method == "hmm":
-            return cls(hmm=learn_units(speech, speech.frames, count, seed=seed))
+            centre = heard.features[speech.trusted].mean(axis=0)
+            frames = with_features(speech.frames, heard.features, centre)
+            return cls(hmm=learn_units(speech, frames, count, seed=seed), centre=centre)
         return cls(articulatory=ArticulatoryUnits.learn(speech, heard, count, seed))
 
     def find(self, speech: Stretches, heard: Impressions) -> Units:
         if self.articulatory:
             return self.articulatory.find(speech, heard)
-        assert self.hmm
-        return self.hmm.find(speech, speech.frames)
+        assert self.hmm and self.centre is not None
+        return self.hmm.find(speech, with_features(speech.frames, heard.features, self.centre))
 
 
 class Found(NamedTuple):

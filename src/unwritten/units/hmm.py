@@ -14,9 +14,14 @@ from unwritten.units.spans import Units
 
 _LEARNING_FRAMES, _KMEANS_FRAMES, _BLOCK_FRAMES = 150_000, 15_000, 50_000
 _KMEANS_ROUNDS = 15
-_EDGE_SECONDS = 0.5
+_EDGE_SECONDS, _FEATURE_WEIGHT = 0.5, 8.0
 # A change of unit costs this much log likelihood for each dimension of the features.
 _PENALTY = 0.11
+
+
+def with_features(frames: Frames, features: Frames, centre: Frames) -> Frames:
+    """Articulatory features keep units to differences between phones, and from those of voices."""
+    return np.hstack([frames, _FEATURE_WEIGHT * (features - centre)])
 
 
 def without_edge_effects(speech: Stretches) -> Frames:
