@@ -165,8 +165,8 @@ def test_overlapped_speech_gets_words_but_teaches_nothing(study):
         assert tiers["words"]["A"] and tiers["units"]["B"]
         assert not [g for entry in found.lexicon for g in entry.glosses if g.text == "zebra"]
         assert not [e for entry in found.lexicon for e in entry.examples if e.utterance in "AB"]
-        # The last is decoded next to the overlap, which may sway its final frames.
-        runs.append([tiers["units"][row["id"]] for row in study.rows[:-1]])
+        # The first is decoded straight after the overlap, which may sway its opening frames.
+        runs.append([tiers["units"][row["id"]] for row in study.rows[1:]])
     assert runs[0] == runs[1]
 
 
