@@ -74,6 +74,8 @@ def _child(arguments, folder, moment, mishap, prepare):
         if is_now:
             mishap()
 
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     for step in prepare:
         step()
     _watch(note)
@@ -89,7 +91,7 @@ def run(*arguments, moment=None, mishap=kill, prepare=()):
         folder = Path(name)
         child = partial(_child, [*map(str, arguments)], folder, moment, mishap, prepare)
         (process := _PROCESSES.Process(target=child)).start()
-        process.join(600)
+        process.join(120)
         process.kill()
         output, errors, moments = (
             path.read_text("utf-8") if (path := folder / name).exists() else ""

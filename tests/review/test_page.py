@@ -1,8 +1,10 @@
 """Each flow of the page, in Chromium. conftest.py has the project's words."""
 
 import re
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -185,6 +187,8 @@ def test_an_hour_long_utterance_is_fetched_a_window_at_a_time(tmp_path, serve, v
 
 
 def test_the_queue_is_worked_with_the_keyboard_alone(work, serve, visit):
+    with closing(sqlite3.connect(work / "project.sqlite")) as db, db:
+        db.execute("UPDATE spans SET confidence = 0.01 WHERE utterance = 'm1' AND label = 'w2'")
     page = visit(serve(work))
     expect(page.locator(".examples li")).to_have_count(4)
     page.keyboard.press("2")

@@ -69,7 +69,7 @@ def test_term_discovery_clusters_the_same_words(study):
 
 
 def test_term_discovery_that_finds_nothing_is_no_fault(study, monkeypatch):
-    monkeypatch.setattr("unwritten.jobs.discover.DTW_THRESHOLD", 1.0)
+    monkeypatch.setattr("unwritten.jobs.discovering.DTW_THRESHOLD", 1.0)
     assert discover(study.corpus, study.work, method="utd", features="mfcc").words == 0
     found = gloss(study.corpus, study.work, method=UtdAlign(1.0)).languages["en"]
     assert not found.keywords and found.expected.threshold is None
