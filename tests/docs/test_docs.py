@@ -1,5 +1,6 @@
 """The docs stay true to the commands."""
 
+import ast
 import inspect
 import re
 import shlex
@@ -53,3 +54,15 @@ def test_the_reference_has_every_command_option_and_parameter():
         function, parameters = re.search(r"unwritten\.(\w+)\((.*?)\)", text, re.S).groups()
         own = inspect.signature(getattr(unwritten, function)).parameters
         assert re.findall(r"\w+", parameters) == list(own), mend
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_option_reaches_the_function_or_is_used_by_the_command(name):
+    """Options are handed on by name, so a renamed parameter would silently lose its option."""
+    command = inspect.unwrap(COMMANDS[name].callback)
+    function = getattr(unwritten, "import_edits" if name == "import" else name)
+    used = {
+        n.id for n in ast.walk(ast.parse(inspect.getsource(command))) if isinstance(n, ast.Name)
+    }
+    given, taken = (set(inspect.signature(one).parameters) for one in (command, function))
+    assert given <= taken | used

@@ -34,22 +34,7 @@ def command(
     """Find the times of transcribed words and phones, training on the corpus itself."""
     from unwritten.jobs.align import align
 
-    with shared.progress_bars(quiet) as progress:
-        done = align(
-            corpus,
-            work,
-            method=method,
-            dictionary=dictionary,
-            model=model,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(align, locals())
     shared.show_problems(done.problems)
     if quiet:
         return

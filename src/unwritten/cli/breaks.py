@@ -48,27 +48,7 @@ def command(
     """Mark word boundaries (1), minor phrases (2) and intonational phrases (3)."""
     from unwritten.jobs.breaks import breaks
 
-    with shared.progress_bars(quiet) as progress:
-        done = breaks(
-            corpus,
-            work,
-            method=method,
-            classes=classes,
-            learn_from=learn_from,
-            breaks_tier=breaks_tier,
-            labels=labels,
-            width=width,
-            model=model,
-            cut=cut,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(breaks, locals())
     shared.show_problems(done.problems)
     if not quiet:
         if done.labels:

@@ -24,16 +24,7 @@ def command(
     from unwritten.cli import discover, score
     from unwritten.jobs.demo import demo
 
-    with shared.progress_bars(quiet) as progress:
-        done = demo(
-            folder,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            progress=progress,
-        )
+    done = shared.run(demo, locals())
     if quiet:
         return
     discover.show(done.discovery)

@@ -47,29 +47,7 @@ def command(
     """Find sounds, words and a glossed lexicon in recordings, with no transcription."""
     from unwritten.jobs.discover import discover
 
-    with shared.progress_bars(quiet) as progress:
-        found = discover(
-            corpus,
-            work,
-            method=method,
-            units=units,
-            unit_method=unit_method,
-            learn_from=learn_from,
-            model=model,
-            translation=translation,
-            draft_translations=draft_translations,
-            whisper=whisper,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            audio=not no_audio,
-            anonymous=anonymous,
-            progress=progress,
-        )
+    found = shared.run(discover, locals(), audio=not no_audio)
     shared.show_problems(found.problems)
     if not quiet:
         show(found)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from unwritten.cli.shared import Quiet, progress_bars
+from unwritten.cli.shared import Quiet, run
 
 
 def command(
@@ -19,8 +19,7 @@ def command(
     """Fetch a public corpus from its publishers. Run it again to resume."""
     from unwritten.jobs.download import download
 
-    with progress_bars(quiet) as progress:
-        done = download(name, folder, progress=progress)
+    done = run(download, locals())
     if quiet:
         return
     print(f"{done.source.credit}\nhttps://github.com/{done.source.repository}\n{done.source.terms}")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from unwritten.cli.shared import Force, Quiet, WorkPath, progress_bars, show_problems
+from unwritten.cli.shared import Force, Quiet, WorkPath, run, show_problems
 from unwritten.formats.writing import FORMATS
 
 
@@ -37,17 +37,7 @@ def command(
     """Write the results for ELAN, Praat, FLEx, a spreadsheet or a scorer."""
     from unwritten.jobs.export import export
 
-    with progress_bars(quiet) as progress:
-        exported = export(
-            work,
-            format.lower(),
-            output,
-            force=force,
-            share=share,
-            clips=clips,
-            guesses=guesses,
-            progress=progress,
-        )
+    exported = run(export, locals(), format=format.lower())
     show_problems(exported.problems)
     if not quiet:
         count = len(exported.files)

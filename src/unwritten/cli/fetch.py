@@ -23,15 +23,6 @@ def command(
     """Get all that is needed to work with no network."""
     from unwritten.jobs.fetch import fetch
 
-    with shared.progress_bars(quiet) as progress:
-        done = fetch(
-            features=features,
-            encoder=encoder,
-            draft_translations=draft_translations,
-            whisper=whisper,
-            jobs=jobs,
-            device=device,
-            progress=progress,
-        )
+    done = shared.run(fetch, locals())
     if not quiet:
         print(f"Ready to work with no network. Models here: {', '.join(done.models) or 'none'}.")

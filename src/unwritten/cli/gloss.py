@@ -70,24 +70,7 @@ def command(
         match_share=match_share,
         match_threshold=match_threshold,
     )
-    with shared.progress_bars(quiet) as progress:
-        done = gloss(
-            corpus,
-            work,
-            method=chosen,
-            precision=precision,
-            translation=translation,
-            draft_translations=draft_translations,
-            whisper=whisper,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(gloss, locals(), method=chosen)
     shared.show_problems(done.problems)
     for tag, found in () if quiet else done.languages.items():
         spans, keywords = (sum(map(len, tier.values())) for tier in (found.spans, found.keywords))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from unwritten.cli.shared import CorpusPath, Json, Quiet, progress_bars
+from unwritten.cli.shared import Channel, CorpusPath, Json, Quiet, progress_bars
 
 if TYPE_CHECKING:
     from unwritten.jobs.inspect import Inspection
@@ -25,9 +25,7 @@ def command(
             "--output", "-o", metavar="WORK", help="Keep guesses in WORK/corpus.toml, to correct."
         ),
     ] = None,
-    channel: Annotated[
-        int | None, typer.Option(min=1, help="Use this channel of each recording.")
-    ] = None,
+    channel: Channel = None,
     json: Json = False,
     quiet: Quiet = False,
 ) -> None:

@@ -31,16 +31,7 @@ def command(
         raise typer.BadParameter(
             "give percentages, such as 25,50,75", param_hint="--points"
         ) from error
-    with shared.progress_bars(quiet) as progress:
-        done = measure(
-            work,
-            points=percentages,
-            output=output,
-            force=force,
-            jobs=jobs,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(measure, locals(), points=percentages)
     shared.show_problems(done.problems)
     if not quiet:
         print(f"{done.rows:,} phones measured: {done.table}")

@@ -28,21 +28,7 @@ def command(
     """Derive phone-like units and a pronunciation dictionary from audio and spelling."""
     from unwritten.jobs.pronounce import PAGE, TABLE, pronounce
 
-    with shared.progress_bars(quiet) as progress:
-        done = pronounce(
-            corpus,
-            work,
-            units=units,
-            words=words,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(pronounce, locals())
     shared.show_problems(done.problems)
     if not quiet:
         varied = sum(len(variants) > 1 for variants in done.dictionary.values())

@@ -49,24 +49,7 @@ def command(
 
     if format != "tsv" and not output:
         raise InputError(f"--format {format} writes files. Give their folder with -o DIR.")
-    with shared.progress_bars(quiet) as progress:
-        found = search(
-            work,
-            clip=clip or (),
-            text=text,
-            translation=translation,
-            entry=entry,
-            top=top,
-            output=output,
-            format=format,
-            force=force,
-            features=features,
-            encoder=encoder,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    found = shared.run(search, locals(), clip=clip or ())
     shared.show_problems(found.problems)
     if as_json:
         print(json.dumps([hit._asdict() for hit in found.hits], indent=1))

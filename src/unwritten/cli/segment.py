@@ -91,27 +91,13 @@ def command(
         epochs=epochs,
         combine=combine,
     )
-    with shared.progress_bars(quiet) as progress:
-        done = segment(
-            source,
-            output,
-            method=chosen,
-            symbols=symbols,
-            joiner=joiner,
-            translations=translations or (),
-            translation=translation,
-            learn_from=learn_from or (),
-            keep_spaces=keep_spaces,
-            model=model,
-            save_model=save_model,
-            profile=profile,
-            work=work,
-            force=force,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            progress=progress,
-        )
+    done = shared.run(
+        segment,
+        locals(),
+        method=chosen,
+        translations=translations or (),
+        learn_from=learn_from or (),
+    )
     shared.show_problems(done.problems)
     if quiet:
         return

@@ -3,10 +3,11 @@
 import errno
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
+from inspect import signature
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 import typer
 
@@ -74,6 +75,15 @@ Anonymous = Annotated[
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _INTERRUPTED = 130
+
+T = TypeVar("T")
+
+
+def run(job: Callable[..., T], options: Mapping[str, Any], **converted: object) -> T:
+    """Calls a job under progress bars. Each parameter takes the command's option of its name."""
+    with progress_bars(options["quiet"]) as progress:
+        given = {**options, **converted, "progress": progress}
+        return job(**{name: given[name] for name in signature(job).parameters if name in given})
 
 
 @contextmanager

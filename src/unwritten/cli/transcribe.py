@@ -21,20 +21,7 @@ def command(
     from unwritten.jobs.draft_files import DRAFTS, PAGE
     from unwritten.jobs.transcribe import transcribe
 
-    with shared.progress_bars(quiet) as progress:
-        done = transcribe(
-            corpus,
-            work,
-            model=model,
-            channel=channel,
-            features=features,
-            encoder=encoder,
-            seed=seed,
-            jobs=jobs,
-            device=device,
-            scheduler=scheduler,
-            progress=progress,
-        )
+    done = shared.run(transcribe, locals())
     shared.show_problems(done.problems)
     if not quiet:
         print(
