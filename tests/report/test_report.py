@@ -12,7 +12,8 @@ from PIL import Image
 from unwritten import InputError, report
 from unwritten.cli import main
 from unwritten.corpus import Entry, Gloss, Problem
-from unwritten.formats.report import page, pictures
+from unwritten.formats.report import page
+from unwritten.formats.spectrogram import spectrogram
 from unwritten.project import Project
 
 MARKUP = '"><script>alert(1)</script><img src="x">'
@@ -55,7 +56,7 @@ def test_an_example_plays_its_own_stretch(work):
 
 def test_the_spectrogram_has_low_tones_at_the_bottom():
     tone = np.sin(2 * np.pi * 1500 * np.arange(16000) / 16000).astype(np.float32)
-    picture = np.array(Image.open(io.BytesIO(pictures.spectrogram(tone))))
+    picture = np.array(Image.open(io.BytesIO(spectrogram(tone, "JPEG", 1100))))
     assert picture.mean(axis=1).argmin() / len(picture) == pytest.approx(0.75, abs=0.02)
 
 

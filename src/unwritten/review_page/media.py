@@ -4,6 +4,7 @@ from fastapi import APIRouter, Response
 
 from unwritten.corpus import Span
 from unwritten.errors import InputError
+from unwritten.formats.spectrogram import spectrogram
 from unwritten.review_page import sound
 from unwritten.review_page.session import Current, Session, as_json
 from unwritten.speech.audio import Samples
@@ -31,9 +32,9 @@ def audio(session: Current, utterance: str, start: float, end: float) -> Respons
 
 
 @router.get("/spectrogram")
-def spectrogram(session: Current, utterance: str, start: float, end: float) -> Response:
-    picture = sound.spectrogram(_samples(session, utterance, start, end))
-    return Response(picture, media_type="image/png")
+def picture(session: Current, utterance: str, start: float, end: float) -> Response:
+    drawn = spectrogram(_samples(session, utterance, start, end), "PNG")
+    return Response(drawn, media_type="image/png")
 
 
 @router.get("/pitch")

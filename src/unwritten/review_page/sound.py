@@ -1,6 +1,5 @@
-"""Stretches of the project's recordings, and pictures of them."""
+"""Stretches of the project's recordings, and their pitch."""
 
-import io
 import threading
 from collections import OrderedDict
 from functools import lru_cache
@@ -9,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from unwritten.corpus import Recording, Span
 from unwritten.errors import InputError
@@ -28,9 +26,6 @@ PITCH_RATE = 100
 _SEEKABLE = (".wav", ".w64", ".aif", ".aiff")
 _SAMPLES_HELD = 4 * 3600 * RATE
 _FULL_SCALE = 32767
-# A broad band, as phoneticians read it: 2 ms steps, and 0 to 6 kHz.
-_WINDOW, _HOP, _BINS, _SHOWN_BINS = 128, 32, 384, 144
-_DECIBELS = 50
 _PRAAT = threading.Lock()
 
 
@@ -87,20 +82,6 @@ class Player:
             while len(self._held) > 1 and sum(map(len, self._held.values())) > _SAMPLES_HELD:
                 self._held.popitem(last=False)
         return whole
-
-
-def spectrogram(samples: Samples) -> bytes:
-    """A grey PNG, dark where it is loud."""
-    raised = np.pad(np.diff(samples, prepend=samples[:1]), _WINDOW // 2, mode="reflect")
-    frames = np.lib.stride_tricks.sliding_window_view(raised, _WINDOW)[::_HOP]
-    power = np.abs(np.fft.rfft(frames * np.hanning(_WINDOW), _BINS)[:, :_SHOWN_BINS]) ** 2
-    decibels = 10 * np.log10(power + 1e-12)
-    # Where nobody speaks, noise must not be made to look like speech.
-    loudest = max(float(np.percentile(decibels, 99.8)), -30)
-    grey = ((loudest - decibels) / _DECIBELS).clip(0, 1) ** 0.8 * 255
-    file = io.BytesIO()
-    Image.fromarray(grey.T[::-1].astype(np.uint8)).save(file, "PNG", compress_level=1)
-    return file.getvalue()
 
 
 def pitch(samples: Samples) -> list[int]:

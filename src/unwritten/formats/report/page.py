@@ -14,6 +14,7 @@ from unwritten.corpus import Corpus, Entry, Example, Tier
 from unwritten.formats.report import pictures
 from unwritten.formats.report.anonymity import Names
 from unwritten.formats.report.summary import summarise
+from unwritten.formats.spectrogram import TOP_HERTZ, spectrogram
 from unwritten.speech.audio import Samples
 from unwritten.speech.clips import encode_clip
 
@@ -71,7 +72,7 @@ def templates() -> jinja2.Environment:
         "hue": _hue,
         "base64": lambda data: b64encode(data).decode(),
         "mp3": lambda samples: encode_clip(samples, "mp3"),
-        "spectrogram": pictures.spectrogram,
+        "spectrogram": lambda samples: spectrogram(samples, "JPEG", pictures.WIDTH_PIXELS),
         "boxes": pictures.boxes,
         "ticks": pictures.ticks,
     }
@@ -101,7 +102,7 @@ def render(findings: Findings, clips: Mapping[Example, Samples], *, anonymous: b
             glosses_each=GLOSSES_EACH,
             listed_problems=LISTED_PROBLEMS,
             listed_speakers=LISTED_SPEAKERS,
-            top_hertz=pictures.TOP_HERTZ,
+            top_hertz=TOP_HERTZ,
         )
     )
 

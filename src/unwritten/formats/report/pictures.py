@@ -1,27 +1,18 @@
 """A few utterances, drawn as a spectrogram over their tiers."""
 
-import io
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from math import ceil, floor
 
-import numpy as np
-from PIL import Image
-
 from unwritten.corpus import Corpus, Example, Span, Tier, Utterance
-from unwritten.speech.audio import RATE, Samples
 
 PICTURES = 4
 LONGEST_SECONDS = 4.0
 SHORTEST_SECONDS = 1.2
-TOP_HERTZ = 6000
+WIDTH_PIXELS = 1100
 
 _MARGIN_SECONDS = 0.12
-_COLUMNS = 1100
-_WINDOW = RATE // 125  # 8 ms: a wideband picture, which shows formants.
-_FFT = 512
-_DYNAMIC_DECIBELS = 55
 
 
 def choose_pictured(corpus: Corpus, words: Tier) -> list[Example]:
@@ -66,16 +57,3 @@ def ticks(window: Example) -> list[Span]:
     """A label for every half second."""
     halves = range(ceil(window.start * 2), floor((window.end - _MARGIN_SECONDS) * 2) + 1)
     return [Span(half / 2, window.end, f"{half / 2:g}") for half in halves]
-
-
-def spectrogram(samples: Samples) -> bytes:
-    """A JPEG up to `TOP_HERTZ`, dark where loud, as Praat draws it."""
-    emphasised = np.pad(samples[1:] - 0.97 * samples[:-1], _WINDOW // 2)
-    starts = np.linspace(0, len(emphasised) - _WINDOW, _COLUMNS).astype(int)
-    frames = emphasised[starts[:, None] + np.arange(_WINDOW)] * np.blackman(_WINDOW)
-    spectrum = np.abs(np.fft.rfft(frames, _FFT))[:, : TOP_HERTZ * _FFT // RATE]
-    decibels = 20 * np.log10(spectrum + 1e-9)
-    paleness = np.clip((max(decibels.max(), -60) - decibels) / _DYNAMIC_DECIBELS, 0, 1)
-    file = io.BytesIO()
-    Image.fromarray((255 * paleness.T[::-1]).astype(np.uint8)).save(file, "JPEG", quality=70)
-    return file.getvalue()
