@@ -59,7 +59,8 @@ def test_light_commands_need_neither_pytorch_nor_a_utf8_console(study, tmp_path)
         ("score", study.work, "--words", words),
     ):
         output, loaded = command(*arguments, console="cp437")
-        assert output and f"unwritten.jobs.{arguments[0]}" in loaded and "torch" not in loaded
+        assert output and f"unwritten.jobs.{arguments[0]}" in loaded
+        assert not loaded & {"torch", "sklearn"}
 
 
 def test_json_keeps_every_letter_on_an_ascii_console(tmp_path):

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import normalized_mutual_info_score
 
 from unwritten.corpus import Span
 from unwritten.scoring.baselines import blind_units, blind_words
@@ -73,3 +74,15 @@ def test_blind_cuts_fill_the_speech_and_leave_no_slivers():
     assert [word[:2] for word in words] == [(1, 1.3), (1.3, 1.6), (1.6, 1.95), (3, 3.1)]
     assert len({word.label for word in words}) == 4
     assert [unit.label for unit in blind_units(speech, 2)["a"][:3]] == ["u0", "u1", "u0"]
+
+
+@settings(derandomize=True)
+@given(st.lists(st.tuples(st.sampled_from("abc"), st.sampled_from("wxyz")), min_size=1))
+def test_nmi_is_scikit_learns(frames):
+    sides = list(zip(*frames, strict=True))
+    units, phones = (
+        {"u": [Span(n / 100, (n + 1) / 100, label) for n, label in enumerate(side)]}
+        for side in sides
+    )
+    ours = score_units(units, phones, {"u": Span(0, len(frames) / 100)}).nmi
+    assert ours == pytest.approx(100 * normalized_mutual_info_score(*sides), abs=1e-6)

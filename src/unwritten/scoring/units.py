@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.metrics import normalized_mutual_info_score
 
 from unwritten.corpus import Span, Tier
 from unwritten.scoring.counts import Counts, match_times
@@ -46,8 +45,18 @@ def score_units(found: Tier, phones: Tier, extents: Mapping[str, Span] | None = 
         boundary += match_times(_changes(all_units[-1]), _changes(all_phones[-1]), TOLERANCE)
     if not phone_ids:
         return UnitScores(0.0, boundary)
-    nmi = normalized_mutual_info_score(np.concatenate(all_phones), np.concatenate(all_units))
-    return UnitScores(100 * float(nmi), boundary)
+    true, guessed = np.concatenate(all_phones), np.concatenate(all_units)
+    # By hand, since loading scikit-learn or scipy.stats takes longer than most scoring.
+    apart, joint = (
+        _entropy(true) + _entropy(guessed),
+        _entropy(true.astype(np.int64) << 32 | guessed),
+    )
+    return UnitScores(200 * max(0.0, apart - joint) / apart if apart else 100.0, boundary)
+
+
+def _entropy(labels: NDArray[np.integer]) -> float:
+    shares = np.unique(labels, return_counts=True)[1] / len(labels)
+    return -float(shares @ np.log(shares))
 
 
 def _frames(spans: Sequence[Span], extent: Span, ids: dict[str, int]) -> NDArray[np.int32]:
