@@ -65,7 +65,7 @@ def show(found: "Discovery") -> None:
         "The surest, with a guess at their form:"
     )
     for entry in found.lexicon[:_ENTRIES_SHOWN]:
-        best = {gloss.language: gloss.text for gloss in reversed(entry.glosses)}
-        glosses = ", ".join(best[tag] for tag in found.languages if tag in best)
+        best = entry.best_glosses()
+        glosses = ", ".join(best[tag].text for tag in found.languages if tag in best)
         form = entry.written or f"[{entry.ipa}]"
         print(f"  {entry.id:>7} {entry.count:>4} times  {form:14} {glosses}".rstrip())

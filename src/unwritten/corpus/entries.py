@@ -59,6 +59,13 @@ class Entry:
         """The typed spelling, or else the guessed one, or nothing."""
         return self.typed_spelling or self.spelling
 
+    def best_glosses(self) -> dict[str, Gloss]:
+        """The likeliest in each language."""
+        best: dict[str, Gloss] = {}
+        for gloss in self.glosses:
+            best.setdefault(gloss.language, gloss)
+        return best
+
     def as_guessed(self) -> "Entry":
         """Without what people have said of it, which corrections alone may hold."""
         glosses = tuple(gloss for gloss in self.glosses if not gloss.typed)

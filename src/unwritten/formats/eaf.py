@@ -118,7 +118,9 @@ class _TierReader:
                 self._report(element, tier, f"{cause}. Align it in ELAN")
                 start = end = None
             exact = first in self._given and last in self._given
-            annotations.append(Annotation(_id(element), _value(element), start, end, exact=exact))
+            annotations.append(
+                Annotation(_id(element), annotation_text(element), start, end, exact=exact)
+            )
         return annotations
 
     def _estimate(self, following: dict[str, str]) -> None:
@@ -142,11 +144,13 @@ class _TierReader:
             whole = on_parent.get(reference) or self._by_id.get(reference)
             if whole is None:
                 self._report(element, tier, f"refers to {reference!r}, which is not in the file")
-                annotations.append(Annotation(_id(element), _value(element)))
+                annotations.append(Annotation(_id(element), annotation_text(element)))
                 continue
             exact = whole.exact and shares[reference] == 1
             annotations.append(
-                Annotation(_id(element), _value(element), whole.start, whole.end, whole.id, exact)
+                Annotation(
+                    _id(element), annotation_text(element), whole.start, whole.end, whole.id, exact
+                )
             )
         return sorted(annotations, key=lambda a: rank.get(a.parent or "", len(rank)))
 
@@ -159,7 +163,7 @@ def _id(annotation: Element) -> str:
     return annotation.get("ANNOTATION_ID") or f"line{annotation.sourceline}"
 
 
-def _value(annotation: Element) -> str:
+def annotation_text(annotation: Element) -> str:
     return text_of(next(annotation.iterchildren("{*}ANNOTATION_VALUE"), None))
 
 

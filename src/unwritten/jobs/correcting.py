@@ -56,22 +56,20 @@ class Draft:
         self._followed: set[str] = set()
         self._spelled: dict[int, str] = {}
 
+    def _utterance(self, id_: str) -> Utterance:
+        if (utterance := self.overlay.guesses.utterances.get(id_)) is None:
+            raise InputError(f"There is no utterance {id_!r} any more. Load the page again.")
+        return utterance
+
     def place(self, at: Example) -> Place:
-        guesses, span = self.overlay.guesses, Span(at.start, at.end)
-        if (utterance := guesses.utterances.get(at.utterance)) is None:
-            raise InputError(
-                f"There is no utterance {at.utterance!r} any more. Load the page again."
-            )
-        recording = guesses.homes.recordings[utterance.recording or ""]
+        utterance = self._utterance(at.utterance)
+        recording = self.overlay.guesses.homes.recording(utterance)
         first, last = utterance.start - _OVERHANG_SECONDS, extent(utterance).end + _OVERHANG_SECONDS
         if not max(0, first) <= at.start <= at.end <= last:
             raise InputError(f"{at.start:g} to {at.end:g} s is not within {at.utterance}.")
         if touches(at.start, at.end, recording.excluded):
             raise InputError(f"{at.start:g} to {at.end:g} s of {recording.id} is excluded.")
-        return Place.of(recording, utterance, span)
-
-    def excluded(self, utterance: Utterance) -> Sequence[Span]:
-        return self.overlay.guesses.homes.recordings[utterance.recording or ""].excluded
+        return Place.of(recording, utterance, Span(at.start, at.end))
 
     def add(self, at: Example, change: Change) -> None:
         self.corrections.append(Correction(self.place(at), change))
@@ -95,8 +93,7 @@ class Draft:
 
     def text(self, utterance: str, language: str | None, text: str) -> None:
         """A translation, or with no language the transcription."""
-        if (own := self.overlay.guesses.utterances.get(utterance)) is None:
-            raise InputError(f"There is no utterance {utterance!r} any more. Load the page again.")
+        own = self._utterance(utterance)
         change = Text(language, text.strip(), text_digest(own_text(own, language)))
         self.add(Example(utterance, *extent(own)[:2]), change)
 
@@ -200,10 +197,9 @@ class Draft:
 
     def settle(self, conflicts: Sequence[Conflict], keep: bool) -> None:
         """Gives the corrections to their likeliest utterances, or gives them up."""
-        guesses = self.overlay.guesses
+        homes = self.overlay.guesses.homes
         for (place, change, id_), utterance, cause in conflicts:
-            recording = guesses.homes.recordings[utterance.recording or ""]
-            placed = Place.of(recording, utterance, place.span)
+            placed = Place.of(homes.recording(utterance), utterance, place.span)
             self.corrections.append(
                 Correction(placed, Settled(id_, keep and not isinstance(change, Text)))
             )

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from unwritten.corpus import Corpus, Tier
 from unwritten.formats.report.listing import listing_bytes
-from unwritten.formats.writing.tsv import table_bytes
+from unwritten.formats.writing.tsv import examples_cell, table_bytes
 from unwritten.lexicon.candidates import Candidate
 from unwritten.speech.clips import cut_clips
 
@@ -35,14 +35,7 @@ def draft_files(
         if u.id in drafts
     )
     words = (
-        (
-            c.word,
-            c.transcribed,
-            c.drafted,
-            c.score,
-            "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in c.examples),
-        )
-        for c in candidates
+        (c.word, c.transcribed, c.drafted, c.score, examples_cell(c.examples)) for c in candidates
     )
     # A word that only drafts have is news; the user has seen the others.
     news = [candidate for candidate in candidates if not candidate.transcribed]

@@ -210,7 +210,7 @@ def _add(
         if _gist(correction) in earlier:
             counts["repeated"] += 1
             continue
-        if home and touches(place.start, place.end, draft.excluded(home.utterance)):
+        if home and touches(place.start, place.end, homes.recording(home.utterance).excluded):
             counts["excluded"] += 1
             continue
         if home and isinstance(change, Text):

@@ -11,6 +11,7 @@ from unwritten.corpus import Corpus, Recording, Span, Utterance
 from unwritten.errors import InputError
 from unwritten.formats.reading.files import folded
 from unwritten.formats.reference_tiers import Passage
+from unwritten.project.homes import extent
 
 
 @dataclass(slots=True)
@@ -80,7 +81,7 @@ class Placer:
     ) -> None:
         """Gives each span to the utterance, or else the gap, that it lies in most."""
         homes = [
-            Span(utterance.start, utterance.end or utterance.start, utterance.id)
+            extent(utterance)._replace(label=utterance.id)
             for recording in recordings
             for utterance in self._within[recording.id]
         ]

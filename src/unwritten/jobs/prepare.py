@@ -14,6 +14,7 @@ from unwritten.errors import InputError
 from unwritten.formats.profile import read_profile
 from unwritten.formats.read_corpus import read_corpus
 from unwritten.formats.writing.output import write_files
+from unwritten.formats.writing.sheets import text_kind
 from unwritten.formats.writing.tsv import Cell, table_bytes
 
 
@@ -119,8 +120,7 @@ def _table(
     utterances: Sequence[Utterance], corpus: Corpus, languages: Sequence[str], folder: Path
 ) -> bytes:
     recordings = {recording.id: recording for recording in corpus.recordings}
-    header = ["id", "audio", "start", "end", "speaker", "transcription"]
-    header += ["translation" if tag == "und" else f"translation_{tag}" for tag in languages]
+    header = ["id", "audio", "start", "end", "speaker", *map(text_kind, (None, *languages))]
     rows: list[list[Cell]] = []
     for u in utterances:
         if u.recording is not None:

@@ -57,6 +57,9 @@ class Homes:
             self._by_sound[recording.fingerprint or ""].append(recording)
         self._found: dict[Place, Home | None] = {}
 
+    def recording(self, utterance: Utterance) -> Recording:
+        return self.recordings[utterance.recording or ""]
+
     def find(self, place: Place) -> Home | None:
         """None while the recording is not in the project."""
         if place not in self._found:

@@ -45,11 +45,10 @@ class Log:
         """All that are in force, the oldest first."""
         return self._read("NOT undone")
 
-    def actions(self, count: int, before: int | None = None) -> list[Action]:
+    def actions(self, count: int) -> list[Action]:
         """The latest first, undone ones too."""
         rows = self._db.execute(
-            "SELECT * FROM actions WHERE ?1 IS NULL OR id < ?1 ORDER BY id DESC LIMIT ?2",
-            (before, count),
+            "SELECT * FROM actions ORDER BY id DESC LIMIT ?", (count,)
         ).fetchall()
         return [
             Action(id_, kind, who, created, bool(undone), self._read("action = ?", id_))

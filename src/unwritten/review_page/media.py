@@ -17,7 +17,7 @@ _SHORTEST_SECONDS, _LONGEST_SECONDS = 0.005, 120
 
 def _samples(session: Session, utterance: str, start: float, end: float) -> Samples:
     view = session.last_view()
-    recording = view.overlay.guesses.homes.recordings[view.utterance(utterance).recording or ""]
+    recording = view.overlay.guesses.homes.recording(view.utterance(utterance))
     if not (0 <= start <= (recording.duration or 0) + 1):
         raise InputError(f"{recording.id} has no sound at {start:g} s.")
     if not _SHORTEST_SECONDS <= end - start <= _LONGEST_SECONDS:

@@ -79,7 +79,7 @@ def utterance(
     overlay, own = view.overlay, view.utterance(id)
     start = own.start if start is None else start
     end = start + _WINDOW_SECONDS if end is None else end
-    recording = overlay.guesses.homes.recordings[own.recording or ""]
+    recording = overlay.guesses.homes.recording(own)
     names = dict.fromkeys(
         [*view.tiers, *(tier for tier in overlay.edits if id in overlay.edits[tier])]
     )

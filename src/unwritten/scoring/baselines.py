@@ -14,9 +14,9 @@ def blind_words(speech: Tier, seconds: float = WORD_SECONDS) -> Tier:
     return _cut(speech, seconds, (f"w{number}" for number in count(1)))
 
 
-def blind_units(speech: Tier, units: int = 25, seconds: float = UNIT_SECONDS) -> Tier:
-    """Cuts each stretch of speech every `seconds`, and deals out `units` labels in turn."""
-    return _cut(speech, seconds, cycle([f"u{number}" for number in range(units)]))
+def blind_units(speech: Tier, units: int = 25) -> Tier:
+    """Cuts each stretch of speech every 80 ms, and deals out `units` labels in turn."""
+    return _cut(speech, UNIT_SECONDS, cycle([f"u{number}" for number in range(units)]))
 
 
 def _cut(speech: Tier, seconds: float, labels: Iterator[str]) -> Tier:

@@ -21,12 +21,12 @@ class BreakScores:
     """Empty where the reference has no levels."""
 
 
-def at_ends(spans: Tier, label: str = "") -> Tier:
+def at_ends(spans: Tier) -> Tier:
     """A break after each word, or each stretch of speech."""
-    return {key: [Span(s.end, s.end, label) for s in own] for key, own in spans.items()}
+    return {key: [Span(s.end, s.end) for s in own] for key, own in spans.items()}
 
 
-def score_breaks(found: Tier, reference: Tier, tolerance: float = TOLERANCE) -> BreakScores:
+def score_breaks(found: Tier, reference: Tier) -> BreakScores:
     """Scores the utterances of `reference`."""
 
     def count(part: slice, level: str | None = None) -> Counts:
@@ -36,7 +36,7 @@ def score_breaks(found: Tier, reference: Tier, tolerance: float = TOLERANCE) -> 
                 sorted({s.end for s in tier.get(key, ()) if level in (None, s.label)})[part]
                 for tier in (found, reference)
             )
-            total += match_times(ours, theirs, tolerance)
+            total += match_times(ours, theirs, TOLERANCE)
         return total
 
     graded = any(span.label in LEVELS for spans in reference.values() for span in spans)
@@ -44,7 +44,7 @@ def score_breaks(found: Tier, reference: Tier, tolerance: float = TOLERANCE) -> 
     return BreakScores(count(slice(None)), count(slice(-1)), levels)
 
 
-def best_blind_breaks(speech: Tier, reference: Tier, tolerance: float = TOLERANCE) -> BreakScores:
+def best_blind_breaks(speech: Tier, reference: Tier) -> BreakScores:
     """For each measure, the best of pauses alone and of even steps at every pace.
 
     A pause is level 2, the end of an utterance 3, and a step 1.
@@ -59,7 +59,7 @@ def best_blind_breaks(speech: Tier, reference: Tier, tolerance: float = TOLERANC
         return tier
 
     ways = [speech, *(blind_words(speech, step) for step in EVEN_STEPS)]
-    scores = [score_breaks(graded(way), reference, tolerance) for way in ways]
+    scores = [score_breaks(graded(way), reference) for way in ways]
 
     def best(counts: list[Counts]) -> Counts:
         return max(counts, key=lambda one: one.f)

@@ -32,10 +32,10 @@ _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 class Hyperparameters:
     """`alpha0` governs the lexicon, and `alpha1` the words that follow each word."""
 
-    bigram: bool = True
-    alpha0: float = 3000.0
-    alpha1: float = 100.0
-    word_end: float = 0.2
+    bigram: bool
+    alpha0: float
+    alpha1: float
+    word_end: float
     """The probability that a new word ends after a symbol."""
     utterance_end: float = 0.5
     """The bigram model's base probability of an end; the unigram model learns it."""

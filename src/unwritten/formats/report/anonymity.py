@@ -2,11 +2,11 @@
 
 import json
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 
 from unwritten.corpus import Corpus, Utterance
+from unwritten.corpus.characters import composed
 
 HIDDEN = "[hidden]"
 
@@ -23,8 +23,8 @@ class Names:
         speakers = [name for name, _ in Counter(filter(None, named)).most_common()]
         self._aliases = {name: f"Speaker {number}" for number, name in enumerate(speakers, 1)}
         # Initials and particles such as "de" would match ordinary words.
-        parts = {part for name in speakers for part in re.findall(r"[^\W\d_]{3,}", _nfc(name))}
-        parts |= {_nfc(name) for name in speakers if len(name) > 1}
+        parts = {part for name in speakers for part in re.findall(r"[^\W\d_]{3,}", composed(name))}
+        parts |= {composed(name) for name in speakers if len(name) > 1}
         longest_first = sorted(parts, key=len, reverse=True)
         self._mention = rf"(?i)(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
 
@@ -40,17 +40,13 @@ class Names:
         """A translation, gloss or transcription, in which a speaker may be mentioned."""
         if not (self.anonymous and self._aliases):
             return text
-        return re.sub(self._mention, HIDDEN, _nfc(text))
+        return re.sub(self._mention, HIDDEN, composed(text))
 
     def settings(self, settings: Mapping[str, object]) -> dict[str, str]:
         return {
             name: HIDDEN if self.anonymous and not _is_public(value) else _as_text(value)
             for name, value in settings.items()
         }
-
-
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def _as_text(value: object) -> str:

@@ -1,10 +1,10 @@
-"""What the dictionary formats share: headwords, best glosses and clips."""
+"""What the dictionary formats share: headwords and clips."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from unwritten.corpus import Entry, Example, Gloss, Problem
+from unwritten.corpus import Entry, Example, Problem
 from unwritten.formats.own_work import clip_name
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.speech.clips import cut_clips, encode_clip
@@ -23,14 +23,6 @@ def headword(units: Iterable[str]) -> str:
 def entry_headword(entry: Entry) -> str:
     """Its spelling, typed or guessed, or else its units."""
     return entry.written or headword(entry.form.split()) or entry.id
-
-
-def best_glosses(entry: Entry) -> list[Gloss]:
-    """The likeliest in each language."""
-    best: dict[str, Gloss] = {}
-    for gloss in entry.glosses:
-        best.setdefault(gloss.language, gloss)
-    return list(best.values())
 
 
 def add_clips(

@@ -10,6 +10,7 @@ from pathlib import Path
 from lxml import etree
 
 from unwritten.formats.document import MACHINE_PREFIX
+from unwritten.formats.eaf import annotation_text
 from unwritten.formats.writing import eaf_tree
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.eaf_share import make_shareable
@@ -86,7 +87,7 @@ def _digests(root: Element) -> Iterator[TierDigest]:
                 (
                     times.get(annotation.get("TIME_SLOT_REF1"), ""),
                     times.get(annotation.get("TIME_SLOT_REF2"), ""),
-                    text_of(next(annotation.iterchildren("{*}ANNOTATION_VALUE"), None)),
+                    annotation_text(annotation),
                 )
                 for annotation in eaf_tree.annotations(tier)
             ),

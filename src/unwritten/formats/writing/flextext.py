@@ -10,7 +10,7 @@ from lxml import etree
 from unwritten.corpus import Entry, Recording, Utterance
 from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import best_glosses, entry_headword, headword
+from unwritten.formats.writing.dictionary import entry_headword, headword
 from unwritten.formats.writing.names import as_url, file_url, units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element
@@ -111,7 +111,7 @@ def _add_guesses(words: Element, tag: str, found: Sequence[tuple[str, Entry | No
     for form, entry in found:
         word = add(words, "word")
         _item(word, "txt", tag, form, guess=True)
-        for gloss in best_glosses(entry) if entry else ():
+        for gloss in entry.best_glosses().values() if entry else ():
             _item(word, "gls", valid_tag(gloss.language), gloss.text, guess=not gloss.typed)
 
 

@@ -11,13 +11,7 @@ from unwritten.corpus import Entry, Gloss, KnownWord
 from unwritten.formats.own_work import PRODUCER
 from unwritten.formats.reading.files import folded
 from unwritten.formats.writing.contents import Contents, Rendered
-from unwritten.formats.writing.dictionary import (
-    Clip,
-    add_clips,
-    best_glosses,
-    entry_headword,
-    headword,
-)
+from unwritten.formats.writing.dictionary import Clip, add_clips, entry_headword, headword
 from unwritten.formats.writing.names import units_tag, valid_tag, vernacular_tag
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element
@@ -40,7 +34,7 @@ def render(contents: Contents) -> Rendered:
         else:
             note = f"Machine guess {heard_as}, confidence {entry.confidence:.2f}."
         _form(add(element, "note"), "en", note)
-        _sense(contents, element, entry, best_glosses(entry))
+        _sense(contents, element, entry, list(entry.best_glosses().values()))
     for word, entries in known.items():
         additions = [(entry, _new_glosses(entry, word)) for entry in entries]
         heard = [clip for entry in entries for clip in clips[entry.id]]
@@ -80,7 +74,7 @@ def _sort_out(contents: Contents) -> tuple[list[Entry], dict[KnownWord, list[Ent
 def _new_glosses(entry: Entry, word: KnownWord) -> list[Gloss]:
     """The entry's best glosses, unless one of them shows that the word has that sense already."""
     had = {folded(gloss.text) for gloss in word.glosses}
-    glosses = best_glosses(entry)
+    glosses = list(entry.best_glosses().values())
     return [] if any(folded(gloss.text) in had for gloss in glosses) else glosses
 
 

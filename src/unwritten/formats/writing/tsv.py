@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from unwritten.corpus import Corpus, Entry, Tier
+from unwritten.corpus import Corpus, Entry, Example, Tier
 from unwritten.formats.formulas import inert
 from unwritten.formats.writing.contents import Contents, Rendered
 
@@ -26,6 +26,10 @@ def table_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
 def _safe(cell: Cell) -> Cell:
     # The csv module leaves a lone carriage return unquoted, where it would start a new row.
     return inert(cell).replace("\r\n", "\n").replace("\r", "\n") if isinstance(cell, str) else cell
+
+
+def examples_cell(examples: Iterable[Example]) -> str:
+    return "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in examples)
 
 
 def render(contents: Contents) -> Rendered:
@@ -62,5 +66,5 @@ def _entry_row(entry: Entry, languages: Sequence[str]) -> list[Cell]:
             row += [ranked[0].text, round(ranked[0].confidence, 4), others]
         else:
             row += [None, None, None]
-    examples = "; ".join(f"{e.utterance}@{e.start:.3f}-{e.end:.3f}" for e in entry.examples)
+    examples = examples_cell(entry.examples)
     return [*row, examples, entry.typed_spelling, entry.spelling, entry.status, entry.ipa]
