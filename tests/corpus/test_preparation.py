@@ -100,6 +100,12 @@ def test_the_orthography_in_corpus_toml_is_followed(corpus, tmp_path):
     assert all(utterance.transcription.startswith("wá l' ") for utterance in prepared.train)
 
 
+@pytest.mark.parametrize("job", [unwritten.prepare, unwritten.segment])
+def test_a_mistyped_project_is_refused_since_its_exclusions_would_be_lost(corpus, tmp_path, job):
+    with pytest.raises(unwritten.InputError, match="is no project folder"):
+        job(corpus, tmp_path / "out", work=tmp_path / "wrok")
+
+
 def test_the_command_reports_tone_on_a_consonant(corpus, tmp_path, capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["prepare", str(corpus), "-o", str(tmp_path / "out")])

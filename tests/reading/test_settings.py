@@ -105,6 +105,14 @@ def test_a_private_tier_hides_the_tiers_under_it(folder):
     assert not any(u.transcription or u.translations for u in corpus.utterances)
 
 
+@pytest.mark.parametrize("typed", ["récit", "re\u0301cit"])
+@pytest.mark.parametrize("stored", ["récit", "re\u0301cit"])
+def test_one_files_tier_is_private_however_its_accents_are_encoded(folder, typed, stored):
+    eaf(folder / "x.eaf", Tier(stored, lines(*LANGUAGE)))
+    corpus = opened(folder, f'[files."x.eaf"]\ntiers."{typed}".role = "private"')
+    assert corpus.recordings[0].sources[0].private_tiers == (stored,)
+
+
 def test_channels_are_chosen_or_given_to_speakers(folder):
     assert opened(folder, channel=2).recordings[0].channel == 2
     corpus = opened(folder, '[recordings."x.wav"]\nchannel_speakers = ["Ben", "Ana"]')

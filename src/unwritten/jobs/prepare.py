@@ -13,6 +13,7 @@ from unwritten.corpus.preparation import choose_dev, clean_transcription, tokeni
 from unwritten.errors import InputError
 from unwritten.formats.profile import read_profile
 from unwritten.formats.read_corpus import read_corpus
+from unwritten.formats.reading.settings import named_project
 from unwritten.formats.writing.output import write_files
 from unwritten.formats.writing.sheets import text_kind
 from unwritten.formats.writing.tsv import Cell, table_bytes
@@ -48,7 +49,7 @@ def prepare(
         raise InputError(f"--dev-share is {dev_share}. Give a share below 1, such as 0.1.")
     if folder.resolve().is_relative_to(source.resolve()):
         raise InputError(f"{folder} is in the corpus, which is only read. Write somewhere else.")
-    found = read_corpus(source, Path(work) if work else None)
+    found = read_corpus(source, named_project(work))
     usable, problems = _usable(found)
     if not any(utterance.transcription or utterance.translations for utterance in usable):
         raise InputError(

@@ -14,7 +14,7 @@ from unwritten.corpus.lines import Letters, Line, Names, Symbol
 from unwritten.corpus.orthography import Orthography
 from unwritten.errors import InputError
 from unwritten.formats.profile import read_profile
-from unwritten.formats.reading.settings import read_settings
+from unwritten.formats.reading.settings import named_project, read_settings
 from unwritten.formats.sentences import Sentence, read_lessons, read_sentences
 from unwritten.formats.text import read_bytes
 from unwritten.formats.writing.output import check_outputs, write_files
@@ -86,7 +86,7 @@ def segment(
     targets = _targets(output, save_model)
     inputs = [source, *parallel, *teachers, *(Path(p) for p in (model, profile) if p)]
     _check_targets(targets, inputs, force)
-    project = Path(work) if work else None
+    project = named_project(work)
     read = read_sentences(source, parallel, project)
     sentences, problems = read.all, list(read.problems)
     languages = chosen_languages(source, (s.translations for s in sentences), translation)

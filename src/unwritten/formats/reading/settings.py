@@ -143,7 +143,8 @@ class Settings:
     def tier(self, file: str, name: str) -> TierSetting:
         """What is set for the tier in this file wins over what is set for its name."""
         general = self.tiers.get(composed(name)) or TierSetting()
-        if (own := self.file(file).tiers.get(name)) is None:
+        in_file = {composed(key): setting for key, setting in self.file(file).tiers.items()}
+        if (own := in_file.get(composed(name))) is None:
             return general
         given = {key: value for key, value in msgspec.structs.asdict(own).items() if value != AUTO}
         return msgspec.structs.replace(general, **given)
@@ -233,3 +234,13 @@ def read_settings(work: Path | None) -> Settings:
         tuple(_rule(path, name, text, top.classes) for name, text in top.variants.items()),
         section("voices", VoiceSetting),
     )
+
+
+def named_project(work: Path | str | None) -> Path | None:
+    """The folder of `--work`. Defaults in place of a mistyped one would exclude nothing."""
+    if work and not Path(work).is_dir():
+        raise InputError(
+            f"{work} is no project folder. Check the name, or make one with: "
+            f"unwritten inspect CORPUS -o {work}"
+        )
+    return Path(work) if work else None
