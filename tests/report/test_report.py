@@ -11,8 +11,9 @@ from PIL import Image
 
 from unwritten import InputError, report
 from unwritten.cli import main
-from unwritten.corpus import Entry, Gloss, Problem
+from unwritten.corpus import Corpus, Entry, Gloss, Problem, Utterance
 from unwritten.formats.report import page
+from unwritten.formats.report.anonymity import Names
 from unwritten.formats.spectrogram import spectrogram
 from unwritten.project import Project
 
@@ -94,6 +95,19 @@ def test_the_copy_to_share_has_no_voices_and_no_names(work, tmp_path):
 def test_anonymous_examples_name_no_utterance(work):
     titles = parse(report(work, anonymous=True)).xpath("//td/button/@title")
     assert set(titles) == {"Speaker 1", "Speaker 2"}
+
+
+@pytest.mark.parametrize(
+    ("speaker", "text", "shown"),
+    [
+        ("A", "Yes, a dog.", "Yes, a dog."),
+        ("सीता देवी", "सीता आई", "[hidden] आई"),
+        ("Ɛ́dɔ Mba", "ɛ́dɔ came", "[hidden] came"),
+    ],
+)
+def test_only_names_are_hidden_in_any_script(tmp_path, speaker, text, shown):
+    corpus = Corpus(tmp_path, (), (Utterance("u", None, speaker=speaker),))
+    assert Names(corpus, anonymous=True).text(text) == shown
 
 
 def test_stale_results_are_announced(work):

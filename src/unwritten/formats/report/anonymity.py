@@ -1,9 +1,10 @@
 """What the report may say about people and files."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Mapping
+
+import regex
 
 from unwritten.corpus import Corpus, Utterance
 from unwritten.corpus.characters import composed
@@ -11,7 +12,8 @@ from unwritten.corpus.characters import composed
 HIDDEN = "[hidden]"
 
 # Any other text in a setting may be a path or a name.
-_PUBLIC_SETTING = re.compile(r"encoder|mfcc|auto|cpu|cuda|mps|openai/whisper-[a-z]+(-v\d)?")
+_PUBLIC_SETTING = regex.compile(r"encoder|mfcc|auto|cpu|cuda|mps|openai/whisper-[a-z]+(-v\d)?")
+_NAME_PART = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
 class Names:
@@ -23,10 +25,9 @@ class Names:
         speakers = [name for name, _ in Counter(filter(None, named)).most_common()]
         self._aliases = {name: f"Speaker {number}" for number, name in enumerate(speakers, 1)}
         # Initials and particles such as "de" would match ordinary words.
-        parts = {part for name in speakers for part in re.findall(r"[^\W\d_]{3,}", composed(name))}
+        parts = {part for name in speakers for part in _NAME_PART.findall(composed(name))}
         parts |= {composed(name) for name in speakers if len(name) > 1}
-        longest_first = sorted(parts, key=len, reverse=True)
-        self._mention = rf"(?i)(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+        self._mention = parts and regex.compile(r"(?i)(?<!\w)\L<parts>(?!\w)", parts=parts)
 
     def speaker(self, name: str | None) -> str:
         if not name:
@@ -38,9 +39,9 @@ class Names:
 
     def text(self, text: str) -> str:
         """A translation, gloss or transcription, in which a speaker may be mentioned."""
-        if not (self.anonymous and self._aliases):
+        if not (self.anonymous and self._mention):
             return text
-        return re.sub(self._mention, HIDDEN, composed(text))
+        return str(self._mention.sub(HIDDEN, composed(text)))
 
     def settings(self, settings: Mapping[str, object]) -> dict[str, str]:
         return {
