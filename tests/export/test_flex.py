@@ -8,10 +8,12 @@ from builders import build_project, export_contents, save, write_corpus
 from lxml import etree
 
 from unwritten import export
-from unwritten.corpus import Corpus, Entry, Gloss, KnownWord, Recording, Utterance
+from unwritten.corpus import Corpus, Entry, Gloss, KnownWord, Recording, Span, Utterance
+from unwritten.corpus.rules import Phone
 from unwritten.formats.writing import cldf, flextext, lift
 from unwritten.formats.writing.names import units_tag, valid_tag
 from unwritten.formats.writing.pseudonyms import Pseudonyms
+from unwritten.formats.writing.share import for_sharing
 from unwritten.project import Project
 
 GUID = "0a18bb95-0eb2-422e-bf7e-c1fd90274670"
@@ -139,3 +141,26 @@ def test_pseudonyms_find_names_however_they_are_written_and_spare_words():
     assert names.name("Transcription") == "Transcription"
     assert names.text("José saw a man, /ta:/ or /a/") == "speaker1 saw a man, /ta:/ or /a/"
     assert names.text("from /Users/jl/My Files/x.wav") == "from x.wav"
+
+
+def test_a_draft_is_one_note(tmp_path):
+    recording = Recording("a.wav", tmp_path / "a.wav")
+    corpus = Corpus(tmp_path, (recording,), (Utterance("u", recording.id, 0, 2),))
+    tiers = {"transcription": {"u": [Span(0, 1, "mba"), Span(1, 2, "nga")]}}
+    tree = etree.parse(save(flextext.render(export_contents(corpus, tmp_path, tiers)), tmp_path)[0])
+    assert tree.xpath("//item[@type='note']/text()") == ["Machine draft: mba nga"]
+
+
+def test_sharing_hides_a_name_that_the_machine_has_put_in_lower_case(tmp_path):
+    recording = Recording("a.wav", tmp_path / "a.wav", speaker="José Lana")
+    corpus = Corpus(tmp_path, (recording,), (Utterance("u", recording.id, 0, 2),))
+    entry = Entry("w1", "u1", 2, 0, 0.5, glosses=(Gloss("fr", "josé", 0.5), DOG), spelling="lana")
+    tiers = {"keywords": {"u": [Span(0, 1, "lana")]}}
+    sounds = {"josé": [(Phone("u1"),)], "mba": [(Phone("u2"),)]}
+    shared = for_sharing(
+        export_contents(corpus, tmp_path, tiers, lexicon=(entry,), pronunciations=sounds)
+    )
+    (entry,) = shared.lexicon
+    assert [gloss.text for gloss in entry.glosses] == ["speaker1", "chien"]
+    assert entry.spelling == shared.tiers["keywords"]["u"][0].label == "speaker1"
+    assert list(shared.pronunciations) == ["mba"]

@@ -88,8 +88,9 @@ def _fill(
         _add_guesses(add(phrase, "words"), tag, found)
     for language, translation in utterance.translations.items():
         _item(phrase, "gls", valid_tag(language), translation)
-    for span in contents.tiers.get("transcription", {}).get(utterance.id, ()):
-        _item(phrase, "note", "en", f"Machine draft: {span.label}", guess=True)
+    if drafted := contents.tiers.get("transcription", {}).get(utterance.id):
+        draft = " ".join(span.label for span in drafted)
+        _item(phrase, "note", "en", f"Machine draft: {draft}", guess=True)
 
 
 def _discovered(

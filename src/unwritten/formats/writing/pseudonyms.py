@@ -45,6 +45,7 @@ class Pseudonyms:
 
     def __init__(self, speakers: Iterable[str | None]) -> None:
         self._by_name: dict[str, str] = {}
+        self._by_word: dict[str, str] = {}
         in_names, in_text = [], []
         for speaker in speakers:
             if not speaker or _key(speaker) in self._by_name or not _key(speaker):
@@ -62,6 +63,7 @@ class Pseudonyms:
                 # Part of a name is often a common word too: `Old Man` must leave `man` alone.
                 if len(name) >= _SHORTEST_IN_TEXT and (name == whole or name[0].isupper()):
                     in_text.append((name, _alone(any_case if name == whole else exact), pseudonym))
+                    self._by_word.setdefault(_key(name), pseudonym)
         self._in_names, self._in_text = _Replacer(in_names), _Replacer(in_text)
 
     def speaker(self, name: str | None) -> str | None:
@@ -78,6 +80,10 @@ class Pseudonyms:
     def text(self, text: str) -> str:
         """Running text without speakers' names and without the folders of local paths."""
         return self._in_text(_LOCAL_FOLDERS.sub("", text))
+
+    def label(self, label: str) -> str:
+        """As `text`. The machine's words are in lower case, so a lone one matches in any case."""
+        return self._by_word.get(_key(label)) or self.text(label)
 
 
 def _alone(pattern: str) -> str:

@@ -27,7 +27,7 @@ def for_sharing(contents: Contents) -> Contents:
     """Recordings keep their real paths, which writers read from and must not write down."""
     corpus = contents.corpus
     names = Pseudonyms(_speakers(corpus))
-    text = cache(names.text)
+    text, label = cache(names.text), cache(names.label)
     recording_names, utterance_names = UniqueNames(), UniqueNames()
     recording_ids = {r.id: recording_names.claim(names.file(r.id)) for r in corpus.recordings}
     ids = {u.id: utterance_names.claim(names.file(u.id)) for u in corpus.utterances}
@@ -49,7 +49,7 @@ def for_sharing(contents: Contents) -> Contents:
 
     def shared_spans(utterance: str, spans: Sequence[Span]) -> list[Span]:
         kept = (span for span in spans if not touches(span.start, span.end, holes[utterance]))
-        return [span._replace(label=text(span.label)) for span in kept]
+        return [span._replace(label=label(span.label)) for span in kept]
 
     def shared_entry(entry: Entry) -> Entry:
         examples = (
@@ -58,13 +58,13 @@ def for_sharing(contents: Contents) -> Contents:
             if example.utterance in ids
             and not touches(example.start, example.end, holes[example.utterance])
         )
-        glosses = (replace(gloss, text=text(gloss.text)) for gloss in entry.glosses)
+        glosses = (replace(gloss, text=label(gloss.text)) for gloss in entry.glosses)
         return replace(
             entry,
             examples=tuple(examples),
             glosses=tuple(glosses),
-            spelling=text(entry.spelling),
-            typed_spelling=text(entry.typed_spelling),
+            spelling=label(entry.spelling),
+            typed_spelling=label(entry.typed_spelling),
         )
 
     recordings = (
@@ -80,6 +80,9 @@ def for_sharing(contents: Contents) -> Contents:
             for name, tier in contents.tiers.items()
         },
         lexicon=tuple(map(shared_entry, contents.lexicon)),
+        pronunciations={
+            word: sounds for word, sounds in contents.pronunciations.items() if label(word) == word
+        },
         pseudonyms=names,
     )
 
