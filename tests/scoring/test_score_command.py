@@ -159,3 +159,16 @@ def test_the_command_labels_its_figures_and_shows_the_baseline(work, capsys):
     assert data["baseline"]["token"]["f"] < 50
     status, printed = run(capsys, work, "--words", work / "absent.txt")
     assert status == 2 and "absent.txt" in printed.err
+
+
+def test_unknown_names_are_listed_where_only_breaks_are_scored(work):
+    with Project(work) as project:
+        corpus = project.corpus()
+    with Project(other := work.with_name("other"), create=True) as project:
+        project.save_corpus(corpus)
+        points = {"story_0001": [Span(2, 2, "1")]}
+        made = {"recordings": corpus.recordings, "method": "m", "settings": {}, "seed": 0}
+        project.save_tier("breaks", points, **made)
+    card = score(other, write(work.parent / "ref.txt", "story_0001 1 2 mba\nlost 1 2 nga\n"))
+    assert card.breaks.result.binary == Counts(1, 1, 1)
+    assert card.not_in_project == ("lost",) and "'lost'" in str(card.problems[0])

@@ -13,6 +13,7 @@ from unwritten.jobs.placing import Placed, Placer
 from unwritten.jobs.score_breaks import BreakCard, break_card
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
+from unwritten.project.homes import extent
 from unwritten.scoring.baselines import blind_units, blind_words
 from unwritten.scoring.breaks import at_ends
 from unwritten.scoring.units import UnitScores, score_units
@@ -47,9 +48,9 @@ class Scorecard:
     """Others that were left out because `discover` was given their words."""
     not_in_reference: int
     """Other utterances of the project that were not scored."""
-    not_in_project: tuple[str, ...]
+    not_in_project: tuple[str, ...] = ()
     """Names in the reference that were not scored."""
-    problems: tuple[Problem, ...]
+    problems: tuple[Problem, ...] = ()
     breaks: BreakCard | None = None
 
 
@@ -81,56 +82,63 @@ def score(
             raise InputError(f"{work} has no breaks yet. Run: unwritten breaks CORPUS -o {work}")
         if words is not None and not {"words", "breaks"} & {*names}:
             raise InputError(f"{work} has no words yet. Run: unwritten discover CORPUS -o {work}")
-        card = Scorecard(None, None, 0, 0, 0, 0, 0, (), ())
-        if words is not None and "words" in names:
-            card = _score_words(project, words, phones, words_tier, phones_tier, tolerance)
-        if "breaks" not in names:
-            return card
-        corpus, problems = project.corpus(), list(card.problems)
-        if breaks is not None:
-            reference, _, skipped = read_break_labels(Path(breaks), corpus, breaks_tier, labels)
-            problems += skipped
-        else:
-            placed = Placer(corpus).place(read_passages(Path(words or ""), "words", words_tier)[0])
-            _check_fit(Path(words or ""), placed, _extents(corpus))
+        corpus, problems = project.corpus(), list[Problem]()
+        card, placed = Scorecard(None, None, 0, 0, 0, 0, 0), Placed()
+        if words is not None:
+            placed = _read(words, "words", words_tier, corpus, problems)
+            if placed.unmatched:
+                message = f"not in the project, and so not scored: {_some(placed.unmatched)}"
+                problems.append(Problem(str(words), message))
+            if "words" in names:
+                card = _score_words(
+                    project, corpus, words, placed, phones, phones_tier, tolerance, problems
+                )
+        if "breaks" in names:
             reference = at_ends(placed.tier)
-        return replace(card, breaks=break_card(project, reference), problems=tuple(problems))
+            if breaks is not None:
+                reference, _, skipped = read_break_labels(Path(breaks), corpus, breaks_tier, labels)
+                problems += skipped
+            card = replace(card, breaks=break_card(project, reference))
+    return replace(card, not_in_project=tuple(placed.unmatched), problems=tuple(problems))
 
 
 def _extents(corpus: Corpus) -> dict[str, Span]:
-    return {u.id: Span(u.start, u.end or u.start) for u in corpus.utterances}
+    return {utterance.id: extent(utterance) for utterance in corpus.utterances}
+
+
+def _read(
+    path: Path | str,
+    level: Level,
+    tier: str | None,
+    corpus: Corpus,
+    problems: list[Problem],
+    words: Placed | None = None,
+) -> Placed:
+    passages, skipped = read_passages(Path(path), level, tier)
+    placed = Placer(corpus).place(passages, words)
+    _check_fit(Path(path), placed, _extents(corpus))
+    problems += skipped
+    return placed
 
 
 def _score_words(
     project: Project,
+    corpus: Corpus,
     words: Path | str,
+    placed: Placed,
     phones: Path | str | None,
-    words_tier: str | None,
     phones_tier: str | None,
     tolerance: float,
+    problems: list[Problem],
 ) -> Scorecard:
-    work, corpus, results = project.folder, project.corpus(), project.results()
     speech, units, found = map(project.machine_tier, ("speech", "units", "words"))
     overlay, taught = project.overlay(), project.fact("learned from", list[str])
-    problems = [
-        Problem(str(work), f"the tier {result.tier!r} is out of date: run discover again")
-        for result in results
+    problems += (
+        Problem(str(project.folder), f"the tier {result.tier!r} is out of date: run discover again")
+        for result in project.results()
         if result.stale and result.tier in ("units", "words")
-    ]
-    extents, placer = _extents(corpus), Placer(corpus)
-
-    def read(path: Path, level: Level, tier: str | None, words: Placed | None = None) -> Placed:
-        passages, skipped = read_passages(path, level, tier)
-        placed = placer.place(passages, words)
-        _check_fit(path, placed, extents)
-        problems.extend(skipped)
-        return placed
-
-    placed = read(Path(words), "words", words_tier)
-    true_words, true_phones = placed.tier, None
-    if placed.unmatched:
-        message = f"not in the project, and so not scored: {_some(placed.unmatched)}"
-        problems.append(Problem(str(words), message))
+    )
+    extents, true_words, true_phones = _extents(corpus), dict(placed.tier), None
     corrected = (overlay.touched() if overlay else set()) & true_words.keys()
     learned_from = (set(taught or ()) - corrected) & true_words.keys()
     for key in corrected | learned_from:
@@ -141,7 +149,7 @@ def _score_words(
             "would flatter. Give a reference for other utterances."
         )
     if phones is not None:
-        true_phones = read(Path(phones), "phones", phones_tier, placed).tier
+        true_phones = _read(phones, "phones", phones_tier, corpus, problems, placed).tier
         lacking = [key for key, spans in true_words.items() if spans and not true_phones.get(key)]
         if len(lacking) == len(true_words):
             raise InputError(f"{phones}: covers none of the utterances in {words}. Check the pair.")
@@ -168,14 +176,12 @@ def _score_words(
         corrected=len(corrected),
         learned_from=len(learned_from),
         not_in_reference=len(extents.keys() - true_words.keys() - corrected - learned_from),
-        not_in_project=tuple(placed.unmatched),
-        problems=tuple(problems),
     )
 
 
-def _around(spans: Sequence[Span], extent: Span | None) -> Span:
+def _around(spans: Sequence[Span], utterance: Span | None) -> Span:
     """An utterance, widened to any reference phones that stick out of it."""
-    spans = [*spans, extent] if extent else spans
+    spans = [*spans, utterance] if utterance else spans
     return Span(min(span.start for span in spans), max(span.end for span in spans))
 
 
