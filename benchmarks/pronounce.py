@@ -11,7 +11,7 @@ from unwritten.alignment.script import Pronouncer
 from unwritten.corpus.orthography import normalise
 from unwritten.defaults import DEFAULT_DERIVED_UNITS, DEFAULT_ENCODER
 from unwritten.formats.dictionary import read_dictionary
-from unwritten.jobs.aligning import whole
+from unwritten.jobs.batches import whole
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.pronounce import derive_from

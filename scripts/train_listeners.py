@@ -21,7 +21,8 @@ from unwritten.corpus import Span, Tier
 from unwritten.defaults import DEFAULT_ENCODER
 from unwritten.formats.read_corpus import read_corpus
 from unwritten.formats.writing.tsv import table_bytes
-from unwritten.jobs.hearing import Ears, in_batches
+from unwritten.jobs.batches import in_batches
+from unwritten.jobs.hearing import Ears
 from unwritten.jobs.listening import listen
 from unwritten.kernels.blstm import Blstm, teach
 from unwritten.kernels.networks import seeded

@@ -12,6 +12,7 @@ from unwritten.project import Project
 from unwritten.scoring.keywords import keyword_curve, span_frames
 from unwritten.speech import recogniser
 from unwritten.terms.glossers import UtdAlign
+from unwritten.terms.task import Task
 
 WORDS = read_reference(BUNDLED_CORPUS / "reference" / "words.txt")
 MEANING = dict(
@@ -29,14 +30,19 @@ def test_keywords_are_about_as_precise_as_promised(study):
     assert curve.precision[-1] > 35 and curve.recall[-1] > 25
 
 
-def test_spans_lie_on_the_words_that_they_translate(study):
+def share_of_right_spans(found):
     sure = [
         MEANING.get(max(WORDS[id_], key=span.overlap).label) == span.label
-        for id_, spans in study.done.languages["en"].spans.items()
+        for id_, spans in found.spans.items()
         for span in spans
         if span.label in MEANING.values()
     ]
-    assert len(sure) > 200 and np.mean(sure) > 0.6
+    assert len(sure) > 200
+    return np.mean(sure)
+
+
+def test_spans_lie_on_the_words_that_they_translate(study):
+    assert share_of_right_spans(study.done.languages["en"]) > 0.6
 
 
 def test_transcriptions_and_jobs_change_nothing_and_precision_is_a_threshold(study):
@@ -45,6 +51,23 @@ def test_transcriptions_and_jobs_change_nothing_and_precision_is_a_threshold(stu
     after = gloss(study.corpus, study.work, features="mfcc", jobs=1, precision=0.8).languages["en"]
     assert after.spans == before.spans and after.expected.recall < before.expected.recall
     assert all(set(spans) <= set(before.keywords[id_]) for id_, spans in after.keywords.items())
+
+
+def test_a_large_corpus_is_learned_from_a_sample_and_glossed_in_batches(study, monkeypatch):
+    held = []
+
+    def watched(speech, translations, *rest):
+        held.append(sum(map(bool, translations)) / len(translations))
+        return Task(speech, translations, *rest)
+
+    monkeypatch.setattr("unwritten.jobs.gloss.SECONDS_AT_ONCE", 130)
+    monkeypatch.setattr("unwritten.jobs.gloss.Task", watched)
+    found = gloss(study.corpus, study.work, features="mfcc", precision=0.5).languages["en"]
+    assert len(held) > 1 and held[0] == 1 and 0 < held[1] < 1
+    assert list(found.spans) == list(study.done.languages["en"].spans)
+    assert share_of_right_spans(found) > 0.6
+    curve = keyword_curve(found.keywords, WITHHELD, found.stop_words)
+    assert curve.precision[-1] > 35 and curve.recall[-1] > 25
 
 
 @pytest.mark.parametrize("method", ["prototypes", UtdAlign(0.88)])

@@ -42,6 +42,18 @@ def test_an_opaque_spelling_is_seen_through(study, tmp_path):
     assert used <= {unit.name for unit in done.units}
 
 
+def test_a_large_corpus_is_learned_from_a_sample_and_heard_in_batches(study, monkeypatch):
+    at_once = study.run(pronounce, units=12)
+    covered = study.tier("derived-units").keys()
+    monkeypatch.setattr("unwritten.jobs.aligning.SECONDS_AT_ONCE", 80)
+    done, tier = study.run(pronounce, units=12), study.tier("derived-units")
+    assert len(tier) > 0.9 * len(covered) and list(tier) == sorted(tier)
+    assert done.dictionary.keys() == at_once.dictionary.keys() and done.unheard <= 2
+    assert sum(unit.tokens for unit in done.units) == sum(map(len, tier.values()))
+    pure = [sum(u.graphemes[0][1] for u in one.units if u.tokens) for one in (done, at_once)]
+    assert pure[0] > 0.9 * pure[1]
+
+
 def test_there_is_no_dictionary_before_pronounce(study, tmp_path):
     with pytest.raises(InputError, match="unwritten pronounce"):
         export(study.work, "mfa-dictionary", tmp_path)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from unwritten.alignment.splitting import best_split
 from unwritten.corpus.rules import WORD_EDGE
-from unwritten.kernels.groups import sums_by_label
 from unwritten.speech.spectra import Frames
 
 
@@ -70,29 +70,6 @@ def plain_tree(sounds: Sequence[str], states: int) -> Tree:
     return Tree(roots, tuple(range(len(sounds) * states)))
 
 
-def _best_split(
-    values: NDArray[np.intp], sums: Frames, counts: NDArray[np.float64], least: float
-) -> tuple[float, NDArray[np.intp]]:
-    """The gain in log likelihood, for unit variance, and the values on the rarer side."""
-    present, groups = np.unique(values, return_inverse=True)
-    sizes = np.bincount(groups, counts)
-    centred = sums_by_label(sums, groups, len(present)) - np.outer(sizes, sums.sum(0) / sizes.sum())
-    # Try each cut along the direction in which the groups differ most, and each group alone.
-    scaled = centred / np.sqrt(sizes)[:, None]
-    along = np.linalg.eigh(scaled @ scaled.T)[1][:, -1] / np.sqrt(sizes)
-    rank = along.argsort().argsort()
-    sides = np.vstack([rank <= np.arange(len(present))[:, None], np.eye(len(present), dtype=bool)])
-    inside = sides @ sizes
-    smaller = np.minimum(inside, sizes.sum() - inside)
-    gains = (
-        ((sides @ centred) ** 2).sum(1)
-        * sizes.sum()
-        / np.maximum(smaller * (sizes.sum() - smaller), 1)
-    )
-    best = np.argmax(gains := np.where(smaller >= least, gains / 2, 0))
-    return float(gains[best]), present[sides[best] == (inside[best] == smaller[best])]
-
-
 def grow_tree(
     contexts: Sequence[Context],
     sums: Frames,
@@ -106,12 +83,9 @@ def grow_tree(
 
     Each state of each sound has its own root, and questions about `fields` come from the data.
     """
-    asked = {
-        Context._fields.index(name): np.unique(
-            [getattr(c, name) for c in contexts], return_inverse=True
-        )
-        for name in fields
-    }
+    numbers = [Context._fields.index(name) for name in fields]
+    names, codes = np.unique([[c[n] for c in contexts] for n in numbers], return_inverse=True)
+    values, weights = codes.reshape(len(fields), -1), counts.astype(float)
     members = defaultdict(list)
     for row, context in enumerate(contexts):
         members[context[:2]].append(row)
@@ -119,28 +93,22 @@ def grow_tree(
     states = range(max(context.state for context in contexts) + 1)
     roots = {c.sound: tuple(node_of[c.sound, state] for state in states) for c in contexts}
     questions: dict[int, Question] = {}
-    splits: list[tuple[float, int, int, NDArray[np.intp], NDArray[np.intp]]] = []
+    splits: list[tuple[float, int, int, NDArray[np.bool_], NDArray[np.intp]]] = []
 
     def consider(node: int, rows: NDArray[np.intp]) -> None:
-        if counts[rows].sum() >= 2 * least_frames:
-            weights = counts[rows].astype(float)
-            options = (
-                (*_best_split(values[rows], sums[rows], weights, least_frames), field)
-                for field, (_, values) in asked.items()
-            )
-            gain, chosen, field = max(options, key=lambda option: option[0])
-            if gain > 0:
-                heapq.heappush(splits, (-gain, node, field, chosen, rows))
+        gain, field, side = best_split(values, len(names), sums, weights, rows, float(least_frames))
+        if gain > 0:
+            heapq.heappush(splits, (-gain, node, field, side, rows))
 
     for node, listed in enumerate(members.values()):
         consider(node, np.array([row for row in listed if counts[row]], np.intp))
     size = len(members)
     while splits and size - len(questions) < leaves:
-        _, node, field, chosen, rows = heapq.heappop(splits)
-        names, values = asked[field]
-        questions[node] = Question(field, frozenset(names[chosen].tolist()), size, size + 1)
-        consider(size, rows[np.isin(values[rows], chosen)])
-        consider(size + 1, rows[~np.isin(values[rows], chosen)])
+        _, node, field, side, rows = heapq.heappop(splits)
+        questions[node] = Question(numbers[field], frozenset(names[side].tolist()), size, size + 1)
+        inside = side[values[field, rows]]
+        consider(size, rows[inside])
+        consider(size + 1, rows[~inside])
         size += 2
-    numbers = iter(range(size))
-    return Tree(roots, tuple(questions.get(node) or next(numbers) for node in range(size)))
+    tied = iter(range(size))
+    return Tree(roots, tuple(questions.get(node) or next(tied) for node in range(size)))

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 from typing import NamedTuple
-
-import numpy as np
 
 from unwritten.alignment.aligner import Aligner, Path
 from unwritten.alignment.readout import Aligned, read_paths
 from unwritten.alignment.script import Script
 from unwritten.alignment.training import RECIPES, AcousticModel, fit_to_learn_from, train
-from unwritten.corpus import Corpus, Span, Utterance
+from unwritten.corpus import Corpus, Utterance
 from unwritten.errors import InputError
+from unwritten.jobs.batches import dealt, lengths, whole
 from unwritten.jobs.corrected import recordings_transcribed_in_review, with_corrected_text
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import Heard, listen
@@ -22,14 +20,11 @@ from unwritten.project.cache import Cache
 from unwritten.speech.features import Cepstra, Extractor
 from unwritten.speech.projection import Projection
 from unwritten.speech.spectra import MEL_RATE
-from unwritten.speech.stretches import Stretch, Stretches
+from unwritten.speech.stretches import Stretches
 
 LEAST_TRANSCRIBED_SECONDS = 30
 SECONDS_AT_ONCE = 5 * 3600
 """About so much audio is held in memory, and so learned from."""
-
-# Edges are refined by a model of their own batch, so a very small one joins the one before.
-_LEAST_LAST_BATCH = 0.1
 
 
 @dataclass(frozen=True)
@@ -97,10 +92,6 @@ def unheard(given: Corpus, heard: Heard) -> list[Utterance]:
     return [u for u in given.utterances if u.transcription and u.id not in ids]
 
 
-def whole(utterances: Sequence[Utterance]) -> list[Stretch]:
-    return [Stretch(u, Span(u.start, u.end or u.start)) for u in utterances]
-
-
 def check_enough_transcribed(heard: Heard, least: float = LEAST_TRANSCRIBED_SECONDS) -> None:
     stretches = heard.speech_stretches()
     seconds = sum(span.duration for u, span in stretches if u.transcription and not u.overlapped)
@@ -149,7 +140,7 @@ def align_in_batches(
     """As `run_aligner`, for any number of hours: a method is trained on the first batch alone."""
     framings = Framing(heard, extractor), Framing(heard, Cepstra())
     aligned, sample = dict[int, Aligned](), list[tuple[Aligned, bool]]()
-    for batch in _batches(utterances, seed):
+    for batch in dealt(lengths(utterances), SECONDS_AT_ONCE, seed):
         some = [utterances[n] for n in batch], [scripts[n] for n in batch]
         alignment = _align(framings, *some, using, jobs, progress)
         aligned.update(zip(batch, alignment.read(), strict=True))
@@ -160,15 +151,6 @@ def align_in_batches(
         del alignment  # Or two batches' frames would be held at once.
     assert not isinstance(using, str)
     return AllAligned(using, [aligned[n] for n in range(len(utterances))], sample)
-
-
-def _batches(utterances: Sequence[Utterance], seed: int) -> list[list[int]]:
-    """Their numbers, in order. Each batch is drawn from all over the corpus."""
-    order = np.random.default_rng(seed).permutation(len(utterances))
-    shares = np.array([span.duration for _, span in whole(utterances)])[order] / SECONDS_AT_ONCE
-    last = ceil(shares.sum() - _LEAST_LAST_BATCH) - 1
-    batch = np.minimum(np.append(0, shares.cumsum()[:-1]).astype(int), last)
-    return [sorted(order[batch == number].tolist()) for number in np.unique(batch)]
 
 
 def _align(

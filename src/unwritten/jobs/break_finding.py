@@ -5,7 +5,8 @@ from functools import partial
 from itertools import chain
 
 from unwritten.corpus import Utterance
-from unwritten.jobs.hearing import Ears, in_batches
+from unwritten.jobs.batches import in_batches
+from unwritten.jobs.hearing import Ears
 from unwritten.parallel import spread
 from unwritten.progress import Progress
 from unwritten.prosody.breaks import SHORTEST_WORD, mark_breaks

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from unwritten.corpus import Corpus, Tier
 from unwritten.errors import InputError
-from unwritten.jobs.hearing import Ears, in_batches
+from unwritten.jobs.batches import in_batches
+from unwritten.jobs.hearing import Ears
 from unwritten.progress import Progress
 from unwritten.prosody.learning import learn_breaks
 from unwritten.prosody.listener import Listener

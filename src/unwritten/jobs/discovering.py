@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-
 from unwritten.corpus import Tier, Utterance
+from unwritten.jobs.batches import dealt, in_batches
 from unwritten.jobs.discoverer import (
     Discoverer,
     Found,
@@ -16,7 +15,7 @@ from unwritten.jobs.discoverer import (
     with_taught_words,
 )
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.hearing import Ears, in_batches, shipped_listener
+from unwritten.jobs.hearing import Ears, shipped_listener
 from unwritten.jobs.lessons import graphemes
 from unwritten.lexicon.clustering import embed_words, word_frames
 from unwritten.lexicon.entries import Token
@@ -124,9 +123,8 @@ class Run:
 
     def _sample(self, utterances: Sequence[Utterance], lessons: Lessons) -> Sequence[Utterance]:
         """Utterances from all over the corpus, and every one that has a lesson."""
-        seconds = np.array([sum(s.duration for _, s in self.ears.speech[u.id]) for u in utterances])
-        order = np.random.default_rng(self.seed).permutation(len(utterances))
-        chosen = set(order[np.cumsum(seconds[order]) - seconds[order] < LEARNING_SECONDS].tolist())
+        seconds = [sum(span.duration for _, span in self.ears.speech[u.id]) for u in utterances]
+        chosen = set(dealt(seconds, LEARNING_SECONDS, self.seed)[0])
         taught = {*lessons.words, *lessons.boundaries, *lessons.unbroken}
         return [u for n, u in enumerate(utterances) if n in chosen or u.id in taught]
 

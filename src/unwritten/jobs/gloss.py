@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import cache
+from math import inf
 from pathlib import Path
 from typing import Literal
 
@@ -12,10 +14,11 @@ from unwritten.corpus import Problem, Span, Tier, Utterance
 from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_PRECISION, DEFAULT_WHISPER
 from unwritten.errors import InputError
 from unwritten.formats.writing.tsv import table_bytes
+from unwritten.jobs.batches import dealt
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.exclusions import KEYWORDS, TRANSLATION_SPANS
 from unwritten.jobs.framing import Framing
-from unwritten.jobs.listening import choose_extractor, listen
+from unwritten.jobs.listening import Heard, choose_extractor, listen
 from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.results import save_files, save_tiers
 from unwritten.jobs.sync import follow_corpus, register
@@ -26,14 +29,16 @@ from unwritten.project import Project
 from unwritten.project.cache import Cache
 from unwritten.settings import choose
 from unwritten.speech.encoder import Encoder
-from unwritten.speech.features import BASE_RATE, Perceptual
+from unwritten.speech.features import BASE_RATE, Extractor, Perceptual
 from unwritten.speech.stretches import Stretches
 from unwritten.terms.glossers import METHODS, Glosser
-from unwritten.terms.keywords import Trial, gloss_speech
-from unwritten.terms.task import Places, Task
+from unwritten.terms.keywords import Trial, learn_glossing
+from unwritten.terms.task import Places, Portable, Task
 
 LEAST_SENTENCES, MOST_WORDS = 20, 100
 CURVE = "keyword-precision.tsv"
+SECONDS_AT_ONCE = 9000
+"""About so much speech is held in memory, and so learned from."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,25 +110,12 @@ def gloss(
             project, heard.corpus, translation, model, device, progress
         )
         _check_translated(given.path, bool(tags))
-        framing = Framing(heard, extractor)
-        on_encoder = isinstance(extractor, Encoder)
-        projection = framing.fit_projection() if on_encoder else framing.cepstra_for_matching()
-        speech = framing.frames(heard.speech_stretches(), projection, BASE_RATE).by_utterance()
-        languages, tiers, curves = {}, dict[str, Tier](), {}
+        speech, languages, tiers, curves = _Speech(heard, extractor), {}, dict[str, Tier](), {}
         for number, tag in enumerate(tags if translation else tags[:1]):
-            task = Task(speech, _words(speech, utterances, tag, problems), seed, jobs)
-            _check_enough(given.path, task, tag)
-            advance = progress(f"Finding translation words ({tag})", 2)
-            learn = chosen.listen(task)
-            advance(1)
-            spans, keywords, curves[tag], stop = gloss_speech(task, learn, advance)
-            least = curves[tag].threshold(precision)
-            languages[tag] = found = Glosses(
-                _tier(task, spans),
-                _tier(task, keywords.take(keywords.evidence[:, 0] >= least)),
-                _expectation(curves[tag], least),
-                tuple(stop),
-            )
+            words = _words(utterances, heard, tag, problems)
+            _check_enough(given.path, utterances, words, tag)
+            found, curves[tag] = _gloss(speech, words, chosen, precision, seed, jobs, progress, tag)
+            languages[tag] = found
             ending = f"-{tag}" if number else ""
             tiers |= {TRANSLATION_SPANS + ending: found.spans, KEYWORDS + ending: found.keywords}
         settings = asdict(chosen) | {
@@ -146,17 +138,22 @@ def _check_translated(path: Path, translated: bool) -> None:
         )
 
 
-def _check_enough(path: Path, task: Task, tag: str) -> None:
-    if (count := len(np.unique(task.sentence[task.teachers]))) < LEAST_SENTENCES:
+def _check_enough(
+    path: Path, utterances: Sequence[Utterance], words: Mapping[str, list[str]], tag: str
+) -> None:
+    sentences = {tuple(words[u.id]) for u in utterances if words.get(u.id) and not u.overlapped}
+    if len(sentences) < LEAST_SENTENCES:
         raise InputError(
-            f"{path} has {count} different sentences translated into {tag}, of up to {MOST_WORDS} "
-            f"words, and learning takes {LEAST_SENTENCES} at the least; 20 minutes begin to help."
+            f"{path} has {len(sentences)} different sentences translated into {tag}, of up to "
+            f"{MOST_WORDS} words, and learning takes {LEAST_SENTENCES} at the least; 20 minutes "
+            "begin to help."
         )
 
 
 def _words(
-    speech: Stretches, utterances: Sequence[Utterance], tag: str, problems: list[Problem]
-) -> list[list[str]]:
+    utterances: Sequence[Utterance], heard: Heard, tag: str, problems: list[Problem]
+) -> dict[str, list[str]]:
+    """For each utterance that has speech."""
     words = {}
     for u in utterances:
         words[u.id] = translation_words(u.translations.get(tag, ""))
@@ -166,7 +163,56 @@ def _words(
             )
             problems.append(Problem(u.recording or "", message, u.id))
             words[u.id] = []
-    return [words[stretch.utterance.id] for stretch in speech.stretches]
+    return {id_: words[id_] for id_ in heard.spoken}
+
+
+class _Speech:
+    def __init__(self, heard: Heard, extractor: Extractor) -> None:
+        self.spoken, self._framing = heard.spoken, Framing(heard, extractor)
+        fitted = isinstance(extractor, Encoder)
+        fit = self._framing.fit_projection if fitted else self._framing.cepstra_for_matching
+        self._projection = cache(fit)
+
+    def of(self, ids: Sequence[str]) -> Stretches:
+        stretches = [stretch for id_ in ids for stretch in self.spoken[id_]]
+        return self._framing.frames(stretches, self._projection(), BASE_RATE).by_utterance()
+
+
+def _gloss(
+    speech: _Speech,
+    words: Mapping[str, list[str]],
+    method: Glosser,
+    precision: float,
+    seed: int,
+    jobs: int | None,
+    progress: Progress,
+    tag: str,
+) -> tuple[Glosses, Trial]:
+    """Learns on the first batch, which has as much of the translated speech as it can hold."""
+    ids, spoken, everything = list(words), speech.spoken, list(words.values())
+    seconds = [sum(span.duration for _, span in spoken[id_]) for id_ in ids]
+    teaches = [bool(words[id_]) and not spoken[id_][0].utterance.overlapped for id_ in ids]
+    batches = dealt(seconds, SECONDS_AT_ONCE if method.portable else inf, seed, teaches)
+    advance = progress(f"Finding translation words ({tag})", 1 + len(batches))
+    glossing, spans, keywords = None, dict[str, Sequence[Span]](), dict[str, Sequence[Span]]()
+    for batch in batches:
+        part = speech.of([ids[n] for n in batch])
+        task = Task(part, [words[u.id] for u, _ in part.stretches], seed, jobs, everything)
+        if glossing is None:
+            glossing = learn_glossing(task, method.listen(task), advance)
+            stop_words = tuple(task.vocabulary[word] for word in glossing.stop_words)
+            placed, found = glossing.learned.spans(), glossing.learned.keywords(~task.translated)
+        else:
+            assert isinstance(glossing.learned, Portable)
+            placed, found = glossing.learned.apply(task)
+        spans |= _tier(task, placed)
+        keywords |= _tier(task, glossing.keywords(task, found, precision))
+        del part, task  # Or two more batches' frames would be held at once.
+        advance(1)
+    assert glossing is not None
+    expected = _expectation(glossing.trial, glossing.trial.threshold(precision))
+    spans, keywords = ({id_: t[id_] for id_ in ids if id_ in t} for t in (spans, keywords))
+    return Glosses(spans, keywords, expected, stop_words), glossing.trial
 
 
 def _tier(task: Task, places: Places) -> Tier:

@@ -1,17 +1,14 @@
 """The shipped listeners, and what a listener makes of a corpus."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from importlib import resources
-from itertools import pairwise
-from math import ceil
 
 import numpy as np
 
 from unwritten.corpus import Tier, Utterance
-from unwritten.jobs.aligning import whole
+from unwritten.jobs.batches import in_batches, whole
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.listening import Heard
 from unwritten.parallel import side_by_side
@@ -38,29 +35,13 @@ def shipped_listener(extractor: Extractor) -> Listener:
     return listener if listener.features == extractor.name else _shipped("mfcc")
 
 
-def in_batches(utterances: Sequence[Utterance], seconds: float) -> list[Sequence[Utterance]]:
-    """Runs of like duration, none much above `seconds`."""
-    ends = np.cumsum([(u.end or 0) - u.start for u in utterances])
-    count = ceil(ends[-1] / seconds) if len(ends) else 0
-    cuts = np.unique(np.searchsorted(ends, np.linspace(0, ends[-1:].sum(), count + 1)[1:-1]))
-    limits = [0, *cuts.tolist(), len(utterances)]
-    return [utterances[a:b] for a, b in pairwise(limits) if b > a]
-
-
 class Ears:
     """A corpus that has been heard both through an extractor and as cepstra."""
 
     def __init__(self, heard: Heard, extractor: Extractor) -> None:
         self.heard, self.cepstra = heard, Framing(heard, Cepstra())
         self.sound = self.cepstra if extractor.name == Cepstra.name else Framing(heard, extractor)
-
-    @cached_property
-    def speech(self) -> dict[str, list[Stretch]]:
-        """From pause to pause, for each utterance that has any."""
-        stretches = defaultdict(list)
-        for stretch in self.heard.speech_stretches():
-            stretches[stretch.utterance.id].append(stretch)
-        return dict(stretches)
+        self.speech = heard.spoken
 
     def frames(
         self, utterances: Sequence[Utterance], sound: Projection | None, cepstra: Projection

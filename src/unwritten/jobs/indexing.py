@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -124,7 +124,7 @@ def _hear(
 
     heard = listen(corpus, cache, [extractor], jobs=jobs, progress=progress)
     framing, blocks = Framing(heard, extractor), {}
-    spoken = [list(own) for _, own in groupby(heard.speech_stretches(), lambda s: s.utterance.id)]
+    spoken = list(heard.spoken.values())
     advance = progress("Indexing", len(spoken))
 
     def frames(utterances: Sequence[list[Stretch]], using: Projection) -> Stretches:

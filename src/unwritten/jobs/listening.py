@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import msgspec
@@ -148,9 +148,10 @@ class Heard:
     """How many recordings were not in the cache."""
     store: Cache
 
-    def speech_stretches(self) -> list[Stretch]:
-        """Each utterance's speech, from pause to pause."""
-        stretches = []
+    @cached_property
+    def spoken(self) -> dict[str, list[Stretch]]:
+        """For each utterance that has any speech, that from pause to pause."""
+        stretches = defaultdict(list)
         for utterance in self.corpus.utterances:
             assert utterance.recording and utterance.end
             spans = self.speech[utterance.recording]
@@ -158,8 +159,11 @@ class Heard:
             for span in spans[first : bisect_left(spans, (utterance.end,))]:
                 start, end = max(span.start, utterance.start), min(span.end, utterance.end)
                 if end - start >= _SHORTEST_STRETCH:
-                    stretches.append(Stretch(utterance, span._replace(start=start, end=end)))
-        return stretches
+                    stretches[utterance.id].append(Stretch(utterance, Span(start, end, *span[2:])))
+        return dict(stretches)
+
+    def speech_stretches(self) -> list[Stretch]:
+        return [stretch for own in self.spoken.values() for stretch in own]
 
 
 def _size(path: Path) -> int:

@@ -7,7 +7,9 @@ from typing import Literal
 
 import numpy as np
 
-from unwritten.alignment.script import Pronouncer
+from unwritten.alignment.aligner import Aligner
+from unwritten.alignment.script import Pronouncer, Script
+from unwritten.alignment.training import SHARED
 from unwritten.corpus import Corpus, Problem, Utterance
 from unwritten.corpus.orthography import Orthography, normalise
 from unwritten.defaults import DEFAULT_DERIVED_UNITS, DEFAULT_ENCODER
@@ -16,6 +18,7 @@ from unwritten.formats.report.listing import listing_bytes
 from unwritten.formats.text import read_text
 from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs import aligning
+from unwritten.jobs.batches import dealt, lengths, whole
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.framing import Framing
 from unwritten.jobs.hearing import Ears
@@ -26,7 +29,9 @@ from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.models import PRONUNCIATIONS, save_model
-from unwritten.pronunciation.derivation import STEPS, Derivation, DerivedUnit, derive
+from unwritten.pronunciation.derivation import Derivation, derive
+from unwritten.pronunciation.tally import DerivedUnit, Tally
+from unwritten.pronunciation.units import ROUNDS, UnitModel, learn_units
 from unwritten.speech.audio import RATE
 from unwritten.speech.clips import cut_clips
 from unwritten.speech.encoder import torch_device
@@ -141,28 +146,44 @@ def derive_from(
     progress: Progress = silent,
 ) -> Derivation:
     """Learns from the transcriptions of `utterances` alone."""
-    spelling = heard.corpus.orthography
-    reader = Pronouncer(spelling)
-    scripts = [reader.script(utterance.transcription or "") for utterance in utterances]
-    start = aligning.run_aligner(
-        heard, extractor, utterances, scripts, "shared", jobs=jobs, progress=progress
+    spelling, framing = heard.corpus.orthography, Framing(heard, extractor)
+    sample, *rest = (
+        [utterances[number] for number in batch]
+        for batch in dealt(lengths(utterances), aligning.SECONDS_AT_ONCE, seed)
     )
-    advance, framing = (
-        progress("Deriving units and pronunciations", STEPS),
-        Framing(heard, extractor),
-    )
-    frames = framing.frames(aligning.whole(utterances), framing.fit_projection(), BASE_RATE).frames
-    return derive(
-        start.aligner,
-        start.paths,
-        frames,
-        spelling,
-        units,
-        seed=seed,
-        jobs=jobs,
-        device=torch_device(device),
-        advance=advance,
-    )
+    read, projection = Pronouncer(spelling).script, framing.fit_projection()
+
+    def scripts(some: Sequence[Utterance]) -> list[Script]:
+        return [read(utterance.transcription or "") for utterance in some]
+
+    def learn() -> tuple[UnitModel, Tally]:
+        start = aligning.run_aligner(
+            heard, extractor, sample, scripts(sample), "shared", jobs=jobs, progress=progress
+        )
+        model, reading = learn_units(
+            start.aligner,
+            start.paths,
+            framing.frames(whole(sample), projection, BASE_RATE).frames,
+            units,
+            seed=seed,
+            jobs=jobs,
+            device=torch_device(device),
+            advance=progress("Deriving units", ROUNDS + 1),
+        )
+        (tally := Tally(spelling, model.ties.units)).add(reading)
+        return model, tally
+
+    model, tally = learn()  # Apart, so that the sample's frames are let go.
+    advance = progress("Deriving pronunciations", len(rest) + 1)
+    for some in rest:
+        speech = framing.frames(whole(some), projection, BASE_RATE)
+        aligner = Aligner(speech, scripts(some), SHARED.topology, jobs)
+        tally.add(model.read(aligner, model.posteriors(speech.frames)))
+        del speech, aligner
+        advance(1)
+    found = derive(tally, spelling, seed, jobs)
+    advance(1)
+    return found._replace(tier={u.id: found.tier[u.id] for u in utterances if u.id in found.tier})
 
 
 def _page(

@@ -19,6 +19,7 @@ from unwritten.corpus.orthography import Orthography
 from unwritten.defaults import DEFAULT_ENCODER
 from unwritten.errors import InputError
 from unwritten.jobs import aligning
+from unwritten.jobs.batches import whole
 from unwritten.jobs.corpus_setup import open_corpus
 from unwritten.jobs.draft_files import draft_files
 from unwritten.jobs.framing import Framing
@@ -174,7 +175,7 @@ def _frames(
     """For each utterance, the frames from its first speech to its last, and their times."""
     sound, melody = Framing(run.heard, run.extractor), Framing(run.heard, Melody())
     for first in range(0, len(utterances), _UTTERANCES_AT_ONCE):
-        stretches = aligning.whole(utterances[first : first + _UTTERANCES_AT_ONCE])
+        stretches = whole(utterances[first : first + _UTTERANCES_AT_ONCE])
         speech = sound.frames(stretches, ears.sound, BASE_RATE)
         both = np.hstack([speech.frames, melody.frames(stretches, ears.melody, BASE_RATE).frames])
         for number in range(len(speech)):
@@ -195,7 +196,7 @@ def _learn(
     spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor)
     sound = framing.fit_projection(_DIMENSIONS)
     utterances = [one.utterance for one, _ in sample]
-    some = aligning.whole(utterances[:_UTTERANCES_AT_ONCE])
+    some = whole(utterances[:_UTTERANCES_AT_ONCE])
     spread = framing.frames(some, sound, BASE_RATE).frames.std()
     ears = _Ears(
         replace(sound, components=sound.components / spread),

@@ -11,32 +11,39 @@ Floats = NDArray[np.float32]
 _EXACT_UP_TO, _QUERIES_AT_ONCE = 5_000, 8_192
 
 
-def nearest(
-    queries: Floats, among: Floats, count: int, *, jobs: int | None, lists_searched: int = 4
-) -> tuple[Floats, NDArray[np.int64]]:
-    """Similarities and rows of `among`, best first, for vectors of unit length. -1 is no row."""
-    dimensions = among.shape[1]
-    index: faiss.Index = faiss.IndexFlatIP(dimensions)
+class Neighbours:
+    """Vectors of unit length, ready to be searched."""
 
-    def build(index: faiss.Index) -> None:
-        # One thread for each call gives the same answer for any number of jobs, and keeps
-        # FAISS's OpenMP away from PyTorch's.
-        faiss.omp_set_num_threads(1)
-        index.train(among)
-        index.add(among)
+    def __init__(self, among: Floats, lists_searched: int = 4) -> None:
+        dimensions = among.shape[1]
+        index: faiss.Index = faiss.IndexFlatIP(dimensions)
+        if len(among) > _EXACT_UP_TO:
+            lists = int(1.5 * len(among) ** 0.5)
+            inverted = faiss.IndexIVFFlat(index, dimensions, lists, faiss.METRIC_INNER_PRODUCT)
+            inverted.cp.niter, inverted.nprobe = 6, lists_searched
+            inverted.cp.min_points_per_centroid, inverted.cp.max_points_per_centroid = 1, 50
+            index = inverted
 
-    def search(block: Floats) -> tuple[Floats, NDArray[np.int64]]:
-        faiss.omp_set_num_threads(1)
-        similarities, rows = index.search(block, count)
-        return similarities, rows
+        def build(vectors: Floats) -> None:
+            # One thread for each call gives the same answer for any number of jobs, and keeps
+            # FAISS's OpenMP away from PyTorch's.
+            faiss.omp_set_num_threads(1)
+            index.train(vectors)
+            index.add(vectors)
 
-    if len(among) > _EXACT_UP_TO:
-        lists = int(1.5 * len(among) ** 0.5)
-        inverted = faiss.IndexIVFFlat(index, dimensions, lists, faiss.METRIC_INNER_PRODUCT)
-        inverted.cp.niter, inverted.nprobe = 6, lists_searched
-        inverted.cp.min_points_per_centroid, inverted.cp.max_points_per_centroid = 1, 50
-        index = inverted
-    side_by_side(build, [index], 1)
-    blocks = np.split(queries, range(_QUERIES_AT_ONCE, len(queries), _QUERIES_AT_ONCE))
-    similarities, rows = zip(*side_by_side(search, blocks, jobs), strict=True)
-    return np.concatenate(similarities), np.concatenate(rows)
+        side_by_side(build, [among], 1)
+        self._index = index
+
+    def nearest(
+        self, queries: Floats, count: int, jobs: int | None
+    ) -> tuple[Floats, NDArray[np.int64]]:
+        """Similarities and rows, best first. -1 is no row."""
+
+        def search(block: Floats) -> tuple[Floats, NDArray[np.int64]]:
+            faiss.omp_set_num_threads(1)
+            similarities, rows = self._index.search(block, count)
+            return similarities, rows
+
+        blocks = np.split(queries, range(_QUERIES_AT_ONCE, len(queries), _QUERIES_AT_ONCE))
+        similarities, rows = zip(*side_by_side(search, blocks, jobs), strict=True)
+        return np.concatenate(similarities), np.concatenate(rows)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unwritten.kernels.groups import means_by_label, unit_length
-from unwritten.kernels.neighbours import nearest
+from unwritten.kernels.neighbours import Neighbours
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Mask, Stretches
 
@@ -51,7 +51,7 @@ def _average_linkage(vectors: Frames, likeness: float, jobs: int | None) -> Indi
 
     The mean cosine between two groups is the product of their mean vectors.
     """
-    similarity, found = nearest(vectors, vectors, _NEIGHBOURS, jobs=jobs, lists_searched=16)
+    similarity, found = Neighbours(vectors, lists_searched=16).nearest(vectors, _NEIGHBOURS, jobs)
     token, rank = np.nonzero((found >= 0) & (similarity >= likeness))
     pairs, labels = np.column_stack([token, found[token, rank]]), np.arange(len(vectors))
     means, sizes = vectors.copy(), np.ones((len(vectors), 1), np.float32)
@@ -80,7 +80,7 @@ def group_words(vectors: Frames, trusted: Mask, *, jobs: int | None) -> Indices:
     labels[trusted] = _average_linkage(vectors[trusted], LIKENESS, jobs)
     if others := int((~trusted).sum()):
         means = means_by_label(vectors[trusted], labels[trusted], labels[trusted].max() + 1)
-        similarity, found = nearest(vectors[~trusted], means, 1, jobs=jobs)
+        similarity, found = Neighbours(means).nearest(vectors[~trusted], 1, jobs)
         alone = len(means) + np.arange(others)
         labels[~trusted] = np.where(similarity[:, 0] >= LIKENESS, found[:, 0], alone)
     return labels

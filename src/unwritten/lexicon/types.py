@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from unwritten.kernels.groups import means_by_label
-from unwritten.kernels.neighbours import nearest
+from unwritten.kernels.neighbours import Neighbours
 from unwritten.lexicon.clustering import LIKENESS, Types, group_words, typicality
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Mask
@@ -26,7 +26,7 @@ class Vocabulary:
         labels, means = np.full(len(vectors), -1), self.means.astype(np.float32)
         if not len(means):
             return Types(labels, np.zeros(len(vectors), np.float32))
-        similarity, found = nearest(vectors, means, 1, jobs=jobs, lists_searched=16)
+        similarity, found = Neighbours(means, lists_searched=16).nearest(vectors, 1, jobs)
         labels = np.where(similarity[:, 0] >= LIKENESS, found[:, 0], labels)
         labels = np.array([self.written.get(*pair) for pair in zip(spellings, labels, strict=True)])
         return Types(labels, np.einsum("ij,ij->i", vectors, means[labels]) * (labels >= 0))

@@ -1,5 +1,7 @@
 """A network that estimates, for each frame, the probability of each derived unit."""
 
+from collections.abc import Callable
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -11,7 +13,7 @@ from unwritten.speech.spectra import Frames
 _CONTEXT, _HIDDEN, _BATCH, _MOST_STEPS, _EPOCHS = (-2, 0, 2), 256, 256, 1000, 3
 
 
-def unit_posteriors(
+def learn_posteriors(
     frames: Frames,
     labels: NDArray[np.integer],
     classes: int,
@@ -19,20 +21,30 @@ def unit_posteriors(
     seed: int,
     jobs: int | None,
     device: str,
-) -> Frames:
-    """Learns from the frames whose label is not -1, and gives shape (frames, classes)."""
-    inputs = torch.from_numpy(frames / frames.std()).to(device)
-    targets, context = torch.from_numpy(labels).long().to(device), torch.tensor(_CONTEXT)
+) -> Callable[[Frames], Frames]:
+    """Learns from the frames whose label is not -1. Gives shape (frames, classes) for any."""
+    scale, context = float(frames.std()), torch.tensor(_CONTEXT)
+    inputs, targets = (
+        torch.from_numpy(frames).to(device),
+        torch.from_numpy(labels).long().to(device),
+    )
     known = torch.from_numpy(np.flatnonzero(labels >= 0))
 
-    def logits(rows: Tensor) -> Tensor:
-        around = (rows[:, None] + context).clamp(0, len(inputs) - 1)
-        scores: Tensor = network(inputs[around].flatten(1))
+    def logits(among: Tensor, rows: Tensor) -> Tensor:
+        around = (rows[:, None] + context).clamp(0, len(among) - 1)
+        scores: Tensor = network(among[around].flatten(1) / scale)
         return scores
 
     def loss() -> Tensor:
         rows = known[torch.randint(len(known), (_BATCH,))]
-        return nn.functional.cross_entropy(logits(rows), targets[rows])
+        return nn.functional.cross_entropy(logits(inputs, rows), targets[rows])
+
+    @torch.inference_mode()
+    def posteriors(speech: Frames) -> Frames:
+        among = torch.from_numpy(speech).to(device)
+        blocks = torch.split(torch.arange(len(speech)), 10_000)
+        with seeded(seed, jobs):
+            return torch.cat([logits(among, rows).softmax(1).cpu() for rows in blocks]).numpy()
 
     with seeded(seed, jobs):
         network = nn.Sequential(
@@ -43,6 +55,4 @@ def unit_posteriors(
         ).to(device)
         steps = min(_MOST_STEPS, max(100, _EPOCHS * len(known) // _BATCH))
         fit(network, loss, steps, rate=3e-3)
-        with torch.inference_mode():
-            blocks = torch.split(torch.arange(len(inputs)), 10_000)
-            return torch.cat([logits(rows).softmax(1).cpu() for rows in blocks]).numpy()
+    return posteriors

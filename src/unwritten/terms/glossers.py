@@ -10,15 +10,18 @@ from unwritten.settings import Settings
 from unwritten.speech.stretches import Mask
 from unwritten.terms import prototypes
 from unwritten.terms.discovery import DTW_THRESHOLD, discover_terms
+from unwritten.terms.moments import Moments
 from unwritten.terms.task import Learned, Task
 from unwritten.terms.utd_align import AlignedTerms
-from unwritten.terms.voting import Moments, Voting
+from unwritten.terms.voting import Voting
 
 
 @dataclass(frozen=True)
 class Glosser(Settings, ABC):
     features: ClassVar[str] = "plp"
     """What it works on unless it is told otherwise."""
+    portable: ClassVar[bool] = False
+    """Whether what it learns is `Portable`, so that it may learn on a sample."""
 
     @abstractmethod
     def listen(self, task: Task) -> Callable[[Mask], Learned]:
@@ -27,7 +30,7 @@ class Glosser(Settings, ABC):
 
 @dataclass(frozen=True)
 class Votes(Glosser):
-    name, features = "votes", "encoder"
+    name, features, portable = "votes", "encoder", True
 
     def listen(self, task: Task) -> Callable[[Mask], Learned]:
         return partial(Voting, Moments(task))

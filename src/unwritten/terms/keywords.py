@@ -37,12 +37,29 @@ class Trial(NamedTuple):
         return float(self.chances[reached].min(initial=np.inf)) if precision else 0.0
 
 
-class Glossed(NamedTuple):
-    spans: Places
-    keywords: Places
-    """For the untranslated utterances. Their evidence is a chance."""
+class Glossing(NamedTuple):
+    """What a method has learned, and how far that can be trusted."""
+
+    learned: Learned
+    stop_words: list[int]
+    chance: Callable[[Reals], Reals]
+    """From a candidate's evidence."""
     trial: Trial
-    stop_words: list[str]
+
+    def keywords(self, task: Task, candidates: Places, precision: float) -> Places:
+        """Those that `precision` allows. Their evidence is a chance."""
+        found = _best_places(task, candidates, self.stop_words)
+        chances = self.chance(found.evidence)
+        kept = chances >= self.trial.threshold(precision)
+        return found._replace(evidence=chances[:, None]).take(kept)
+
+
+def _best_places(task: Task, found: Places, stop_words: list[int]) -> Places:
+    """Each word once in an utterance."""
+    order = np.argsort(-found.evidence[:, 0], kind="stable")
+    keys = (task.speech.owner[found.first] * len(task.vocabulary) + found.word)[order]
+    best = order[np.unique(keys, return_index=True)[1]]
+    return found.take(best[~np.isin(found.word[best], stop_words)])
 
 
 def _stop_words(task: Task) -> list[int]:
@@ -64,9 +81,9 @@ def _calibrated(evidence: Reals, right: Mask) -> Callable[[Reals], Reals]:
     return lambda rows: expit(model.decision_function(rows)) if len(rows) else np.zeros(0)
 
 
-def gloss_speech(
+def learn_glossing(
     task: Task, learn: Callable[[Mask], Learned], advance: Advance = ignore
-) -> Glossed:
+) -> Glossing:
     """`learn` is given the utterances whose translations it may use. Advances by 1 in all."""
     stop, owner = _stop_words(task), task.speech.owner
     sentences = np.random.default_rng(task.seed).permutation(
@@ -74,34 +91,20 @@ def gloss_speech(
     )
     share = _ENOUGH_HELD_OUT / task.teachers.sum()
     folds = np.array_split(sentences, FOLDS)[: int(np.ceil(share * FOLDS))]
-
-    def candidates(learned: Learned, utterances: Mask) -> Places:
-        """Each word once in an utterance, at its best place."""
-        found = learned.keywords(utterances)
-        order = np.argsort(-found.evidence[:, 0], kind="stable")
-        keys = (owner[found.first] * len(task.vocabulary) + found.word)[order]
-        best = order[np.unique(keys, return_index=True)[1]]
-        return found.take(best[~np.isin(found.word[best], stop)])
-
     tried, held = [], np.zeros(len(task.speech), bool)
     for fold in folds:
         withheld = np.isin(task.sentence, fold)
-        tried.append(candidates(learn(task.teachers & ~withheld), withheld))
+        tried.append(_best_places(task, learn(task.teachers & ~withheld).keywords(withheld), stop))
         held |= withheld
         advance(1 / (len(folds) + 1))
     final = learn(task.translated)
-    spans, found = final.spans(), candidates(final, ~task.translated)
     advance(1 / (len(folds) + 1))
     size = len(task.vocabulary)
     truth = np.unique(np.concatenate([n * size + task.numbered[n] for n in np.flatnonzero(held)]))
-    right = np.concatenate([np.isin(owner[p.first] * size + p.word, truth) for p in tried])
-    evidence = np.vstack([p.evidence for p in tried if len(p.word)] or [np.zeros((0, 1))])
+    word, first, _, evidence = Places.joined(tried)
+    right = np.isin(owner[first] * size + word, truth)
     chance = _calibrated(evidence, right)
     order = np.argsort(-(chances := chance(evidence)), kind="stable")
     wanted = np.count_nonzero(~np.isin(truth % size, stop))
-    return Glossed(
-        spans,
-        found._replace(evidence=chance(found.evidence)[:, None]),
-        Trial(chances[order], right[order], int(wanted), int(held.sum())),
-        [task.vocabulary[word] for word in stop],
-    )
+    trial = Trial(chances[order], right[order], int(wanted), int(held.sum()))
+    return Glossing(final, stop, chance, trial)

@@ -6,15 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
 
+from unwritten.kernels.compile import kernel
 from unwritten.kernels.groups import unit_length
-from unwritten.kernels.neighbours import nearest
+from unwritten.kernels.neighbours import Neighbours
+from unwritten.parallel import side_by_side
 from unwritten.speech.projection import principal_axes
 from unwritten.speech.spectra import Frames
-from unwritten.speech.stretches import Indices, Stretches
+from unwritten.speech.stretches import Indices, Mask, Stretches
 
 DIMENSIONS = 64
 
-_PARTS, _WINDOW_DIMENSIONS, _BLOCK, _LISTS_SEARCHED = 8, 160, 20_000, 14
+_PARTS, _WINDOW_DIMENSIONS, _SAMPLE, _BLOCK, _LISTS_SEARCHED = 8, 160, 20_000, 2_000, 14
 _PAIR_FRAMES, _MOST_QUERIES, _MOST_WINDOWS, _SHARE_TRUSTED = 20, 20_000, 200_000, 0.3
 _SHRINKAGE_PAIRS, _ROUNDS = 2000, 2
 
@@ -25,17 +27,30 @@ def _window_parts(speech: Stretches, sums: Frames, centres: Indices, length: int
     return unit_length(np.diff(sums[edges.clip(first, last)], axis=1).reshape(len(centres), -1))
 
 
-def embed_windows(speech: Stretches, frames: Frames, centres: Indices, length: int) -> Frames:
-    """The sum of each eighth of a window, side by side. What lies outside its stretch is zero.
+def embed_windows(
+    speech: Stretches,
+    frames: Frames,
+    centres: Indices,
+    length: int,
+    jobs: int | None,
+    axes: Frames | None = None,
+) -> tuple[Frames, Frames]:
+    """The sum of each eighth of a window, side by side, along `axes`, which are given back too.
 
-    They are partly whitened, or the slow rise and fall of syllables would outweigh the sounds.
+    What lies outside its stretch is zero. Axes that are fitted here whiten in part, or the slow
+    rise and fall of syllables would outweigh the sounds.
     """
     sums = np.zeros((len(frames) + 1, frames.shape[1]), np.float32)
     np.cumsum(frames - frames.mean(axis=0), axis=0, out=sums[1:])
-    sample = _window_parts(speech, sums, centres[:: 1 + len(centres) // _BLOCK], length)
-    axes = principal_axes(sample * sample.shape[1] ** 0.5, _WINDOW_DIMENSIONS)
+    if axes is None:
+        sample = _window_parts(speech, sums, centres[:: 1 + len(centres) // _SAMPLE], length)
+        axes = principal_axes(sample * sample.shape[1] ** 0.5, _WINDOW_DIMENSIONS)
+
+    def embed(block: Indices) -> Frames:
+        return unit_length(_window_parts(speech, sums, block, length) @ axes)
+
     blocks = np.split(centres, range(_BLOCK, len(centres), _BLOCK))
-    return unit_length(np.vstack([_window_parts(speech, sums, b, length) @ axes for b in blocks]))
+    return np.vstack(side_by_side(embed, blocks, jobs)), axes
 
 
 class Matches(NamedTuple):
@@ -46,17 +61,28 @@ class Matches(NamedTuple):
     similarity: NDArray[np.float32]
 
 
-def best_matches(
-    queries: Frames, own: Indices, among: Frames, groups: Indices, count: int, jobs: int | None
-) -> Matches:
-    """Of each query's `count` nearest windows, the best one in each group but its `own`."""
-    similarity, found = nearest(queries, among, count, jobs=jobs, lists_searched=_LISTS_SEARCHED)
-    group = np.where(found < 0, own[:, None], groups[found])
-    order = np.argsort(group, axis=1, kind="stable")
-    first = np.empty(found.shape, bool)
-    np.put_along_axis(first, order, np.diff(np.sort(group), prepend=-1) != 0, axis=1)
-    query, rank = np.nonzero(first & (group != own[:, None]))
-    return Matches(query, found[query, rank], similarity[query, rank])
+class Matcher:
+    """Windows to search among, each in one of some groups."""
+
+    def __init__(self, windows: Frames, groups: Indices) -> None:
+        self._neighbours, self._groups = Neighbours(windows, _LISTS_SEARCHED), groups
+
+    def best(self, queries: Frames, own: Indices, count: int, jobs: int | None) -> Matches:
+        """Of each query's `count` nearest windows, the best one in each group but its `own`."""
+        similarity, found = self._neighbours.nearest(queries, count, jobs)
+        query, rank = np.nonzero(_first_of_group(found, self._groups, own))
+        return Matches(query, found[query, rank], similarity[query, rank])
+
+
+@kernel
+def _first_of_group(found: NDArray[np.int64], groups: Indices, own: Indices) -> Mask:
+    first, seen_by = np.zeros(found.shape, np.bool_), np.full(groups.max() + 1, -1)
+    for query in range(len(found)):
+        for rank, window in enumerate(found[query]):
+            group = groups[window]
+            if window >= 0 and group != own[query] and seen_by[group] != query:
+                first[query, rank], seen_by[group] = True, query
+    return first
 
 
 def _voices(speech: Stretches) -> Indices:
@@ -83,10 +109,9 @@ def learn_metric(speech: Stretches, jobs: int | None) -> Frames:
     owner = speech.owner[centres]
     voice, total = _voices(speech)[owner], np.cov(raw[centres].T)
     for _ in range(_ROUNDS):
-        vectors = embed_windows(speech, unit_length(raw @ metric), centres, _PAIR_FRAMES)
-        query, window, similarity = best_matches(
-            vectors[asked], owner[asked], vectors, owner, 20, jobs
-        )
+        vectors, _ = embed_windows(speech, unit_length(raw @ metric), centres, _PAIR_FRAMES, jobs)
+        matcher = Matcher(vectors, owner)
+        query, window, similarity = matcher.best(vectors[asked], owner[asked], 20, jobs)
         query, chosen = asked[query], []
         for kind in (voice[query] == voice[window], voice[query] != voice[window]):
             best = np.flatnonzero(kind)[np.unique(query[kind], return_index=True)[1]]

@@ -20,10 +20,12 @@ class Task:
     """The words of each; none where it has no translation."""
     seed: int = 0
     jobs: int | None = None
+    corpus: Sequence[Sequence[str]] = ()
+    """Where this is one of several batches, the translations of all, so that numbers agree."""
 
     @cached_property
     def vocabulary(self) -> list[str]:
-        return sorted({word for words in self.translations for word in words})
+        return sorted({word for words in self.corpus or self.translations for word in words})
 
     @cached_property
     def numbered(self) -> list[Indices]:
@@ -42,8 +44,10 @@ class Task:
     @cached_property
     def sentence(self) -> Indices:
         """The same for utterances with the same translation."""
-        texts = [" ".join(words) or f"\0{n}" for n, words in enumerate(self.translations)]
-        return np.unique(texts, return_inverse=True)[1]
+        texts = sorted({" ".join(words) for words in self.corpus or self.translations})
+        number = {text: n for n, text in enumerate(texts) if text}
+        own = (" ".join(words) for words in self.translations)
+        return np.array([number.get(text, len(texts) + n) for n, text in enumerate(own)], np.intp)
 
     def in_proportion(self, utterance: int) -> NDArray[np.float64]:
         """The frames at which its words would start and end if each letter took the same time."""
@@ -67,6 +71,11 @@ class Places(NamedTuple):
         word, first, last = table[:, :3].astype(np.intp).T
         return Places(word, first, last, table[:, 3:])
 
+    @staticmethod
+    def joined(parts: Sequence["Places"]) -> "Places":
+        filled = [part for part in parts if len(part.word)] or [Places.of([])]
+        return Places(*map(np.concatenate, zip(*filled, strict=True)))
+
     def take(self, rows: Indices | Mask) -> "Places":
         return Places(self.word[rows], self.first[rows], self.last[rows], self.evidence[rows])
 
@@ -81,3 +90,11 @@ class Learned(ABC):
     @abstractmethod
     def keywords(self, utterances: Mask) -> Places:
         """Candidates for utterances that it has not learned from."""
+
+
+class Portable(Learned):
+    """Can also be applied to speech that was not there while it learned."""
+
+    @abstractmethod
+    def apply(self, task: Task) -> tuple[Places, Places]:
+        """The `spans` of its translated utterances, and the `keywords` of the others."""

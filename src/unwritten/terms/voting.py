@@ -4,246 +4,110 @@ A moment's own translation says which words are possible, and the votes of its m
 is spoken just then. Rounds of that place the words, and the same votes then name keywords.
 """
 
-from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
-from unwritten.kernels.groups import unit_length
-from unwritten.lexicon import links
 from unwritten.parallel import side_by_side
 from unwritten.speech.stretches import Indices, Mask
-from unwritten.terms.likeness import best_matches, embed_windows, learn_metric
+from unwritten.terms.ballots import Ballots, Floats
+from unwritten.terms.evidence import Witnesses
+from unwritten.terms.moments import HOP, Choices, Moments, Reals
 from unwritten.terms.placing import place_words
-from unwritten.terms.task import Learned, Places, Task
+from unwritten.terms.task import Places, Portable, Task
 
-Reals = NDArray[np.float64]
-T = TypeVar("T")
-
-HOP = 3
-"""Frames from one moment to the next."""
-
-_WINDOWS, _NEIGHBOURS, _SHARPNESS = (14, 24, 36), 50, 10.0
 _ROUNDS, _FREQUENCY_POWER, _FLOOR = 7, 0.8, 0.03
 _STEEPNESSES = (0.0, 1.0, 2.0, 3.5, 5.0, 7.0)
-_WORDS_A_MOMENT, _LEAST_LABEL, _BLOCK = 3, 0.03, 5000
+_LEAST_LABEL, _BLOCK = 0.03, 5000
 
 
-class Choices(NamedTuple):
-    """A row for each moment and each word of its translation."""
-
-    moment: Indices
-    word: Indices
-    place: Indices
-    length: Reals
-    apart: Reals
-    """How far the word is from the diagonal, as a share of the utterance."""
-
-    def shared_out(self, weights: Reals) -> Reals:
-        return np.asarray(weights / np.bincount(self.moment, weights)[self.moment])
-
-    def prior(self, steepness: float) -> Reals:
-        return self.shared_out(self.length * np.exp(-steepness * self.apart))
-
-
-class Moments:
-    """Points in the speech, each with its matches among the translated utterances."""
-
-    def __init__(self, task: Task) -> None:
-        self.task, speech = task, task.speech
-        self.centres = np.flatnonzero(speech.since_start % HOP == 0)
-        self.centres += np.minimum(HOP // 2, speech.until_end[self.centres])
-        self.owner = speech.owner[self.centres]
-        self.offsets = np.searchsorted(self.owner, np.arange(len(speech) + 1))
-        frames = unit_length(speech.frames @ learn_metric(speech, task.jobs))
-        self.matches = [self._matches(frames, length) for length in _WINDOWS]
-        self.all_matches = sum(self.matches[1:], self.matches[0]) / len(self.matches)
-        stems = [links.stem(word) for word in task.vocabulary]
-        self.stem = np.unique(stems, return_inverse=True)[1]
-
-    def _matches(self, frames: NDArray[np.float32], length: int) -> sparse.csr_array:
-        """A weight for each moment's best match in each other sentence."""
-        task, known = self.task, np.flatnonzero(self.task.teachers[self.owner])
-        vectors = embed_windows(task.speech, frames, self.centres, length)
-        # Another recording of the same sentence has all its words, and so points to none of them.
-        sentence = task.sentence[self.owner]
-        query, window, similarity = best_matches(
-            vectors, sentence, vectors[known], sentence[known], _NEIGHBOURS, task.jobs
-        )
-        usual = np.median(similarity[np.diff(query, prepend=-1) != 0]) if len(query) else 0
-        weights = np.exp(_SHARPNESS * (similarity - usual))
-        # A commonplace sound is near to very many others, and so says little about any of them.
-        crowd = np.bincount(query, weights, len(vectors))[known] + 0.1
-        weights *= np.median(crowd) / crowd[window]
-        return sparse.csr_array((weights, (query, known[window])), shape=(len(vectors),) * 2)
-
-    def choices(self, utterances: Mask) -> Choices:
-        rows = []
-        for number in np.flatnonzero(utterances).tolist():
-            moments = np.arange(*self.offsets[number : number + 2])
-            edges, words = self.task.in_proportion(number), self.task.numbered[number]
-            apart = abs((edges[:-1] + edges[1:]) / 2 - self.centres[moments, None]) / np.ptp(edges)
-            columns = moments[:, None], words, np.arange(len(words)), np.diff(edges), apart
-            rows.append(np.broadcast_arrays(*columns))
-        return Choices(*(np.concatenate(column, axis=None) for column in zip(*rows, strict=True)))
-
-
-def _votes(matches: sparse.csr_array, known: Mask, labels: sparse.csr_array) -> sparse.csr_array:
-    """Each moment's share of votes for each label. Weak matches mostly abstain."""
-    return sparse.diags_array(1 / (1 + matches @ known.astype(np.float32))) @ (matches @ labels)
-
-
-def _in_blocks(moments: Moments, function: Callable[[int, sparse.csr_array], T]) -> list[T]:
-    """Given a block's first moment and its matches. All votes at once would fill the memory."""
-    firsts, matches = range(0, len(moments.owner), _BLOCK), moments.all_matches
-    return side_by_side(lambda n: function(n, matches[n : n + _BLOCK]), firsts, moments.task.jobs)
-
-
-class Voting(Learned):
+class Voting(Portable):
     def __init__(self, moments: Moments, utterances: Mask) -> None:
-        self._moments, self._utterances, task = moments, utterances, moments.task
-        self._known = (utterances & task.teachers)[moments.owner]
-        choices = moments.choices(utterances)
-        self._moment, self._word, self._place = choices[:3]
-        priors, stem = [*map(choices.prior, _STEEPNESSES)], moments.stem[self._word]
-        firsts = np.flatnonzero(self._place == 0)
+        self._moments, self._utterances = moments, utterances
+        self._known = (utterances & moments.task.teachers)[moments.owner]
+        self._choices = choices = moments.choices(utterances)
+        priors, firsts = [*map(choices.prior, _STEEPNESSES)], np.flatnonzero(choices.place == 0)
         self._chance, self._steepness = priors[0], _STEEPNESSES[0]
         for _ in range(_ROUNDS):
-            labels = self._labels(stem, moments.stem.max() + 1)
-            share = (labels.sum(axis=0) + 1) / self._known.sum()
-            self._heard = self._own_votes(labels, stem)
-            fit = (self._heard + _FLOOR * np.sqrt(share[stem])) / share[stem] ** _FREQUENCY_POWER
+            self._heard, fit = _fit(moments, choices, self._stems())
             # The more alike the two languages' word orders, the steeper the prior that fits.
-            likelihoods = [np.log(np.add.reduceat(prior * fit, firsts)).sum() for prior in priors]
-            best = int(np.argmax(likelihoods))
-            self._chance, self._steepness = (
-                choices.shared_out(priors[best] * fit),
-                _STEEPNESSES[best],
-            )
+            best = np.argmax([np.log(np.add.reduceat(p * fit, firsts)).sum() for p in priors])
+            self._chance = choices.shared_out(priors[best] * fit)
+            self._steepness = _STEEPNESSES[best]
 
-    def _own_votes(self, labels: sparse.csr_array, columns: Indices) -> Reals:
-        """For each word of each moment's translation."""
+    def _ballots(self, columns: Indices, count: int) -> Ballots:
+        moment = self._choices.moment
+        kept = self._known[moment] & (self._chance > _LEAST_LABEL)
+        cells = self._chance[kept].astype(np.float32), (moment[kept], columns[kept])
+        return Ballots(sparse.csr_array(cells, shape=(len(self._known), count)), self._known)
 
-        def block(first: int, matches: sparse.csr_array) -> Reals:
-            rows = slice(*np.searchsorted(self._moment, [first, first + _BLOCK]))
-            if rows.start == rows.stop:
-                return np.zeros(0, np.float32)
-            votes = _votes(matches, self._known, labels)
-            return np.asarray(votes[self._moment[rows] - first, columns[rows]])
-
-        return np.concatenate(_in_blocks(self._moments, block))
-
-    def _labels(self, columns: Indices, count: int) -> sparse.csr_array:
-        kept = self._known[self._moment] & (self._chance > _LEAST_LABEL)
-        cells = self._chance[kept].astype(np.float32), (self._moment[kept], columns[kept])
-        return sparse.csr_array(cells, shape=(len(self._known), count))
+    def _stems(self) -> Ballots:
+        return self._ballots(self._moments.stem[self._choices.word], self._moments.stem.max() + 1)
 
     def spans(self) -> Places:
-        moments, rows = self._moments, []
-        edges = np.searchsorted(self._moment, moments.offsets)
-        for number in np.flatnonzero(self._utterances).tolist():
-            own, words = slice(*edges[number : number + 2]), moments.task.numbered[number]
-            first, last = moments.task.speech.offsets[number : number + 2]
-            cells = self._moment[own] - moments.offsets[number], self._place[own]
-            chances = np.zeros((cells[0][-1] + 1, len(words)), np.float32)
-            chances[cells] = self._chance[own]
-            lengths = np.diff(moments.task.in_proportion(number)) / HOP
-            for place, start, end in place_words(
-                chances, lengths, self._steepness / _STEEPNESSES[-1]
-            ):
-                sureness = float(chances[start:end, place].mean())
-                rows.append(
-                    (words[place], first + HOP * start, min(last, first + HOP * end), sureness)
-                )
-        return Places.of(rows)
-
-    @cached_property
-    def _about_words(self) -> NDArray[np.float64]:
-        """In how many sentences each word is, and how well its own matches bore it out there."""
-        task, owner = self._moments.task, self._moments.owner[self._moment]
-        size, known = len(task.vocabulary), self._known[self._moment]
-        pairs, pair = np.unique(
-            (task.sentence[owner] * size + self._word)[known], return_inverse=True
-        )
-        best = np.zeros(len(pairs))
-        np.maximum.at(best, pair, self._heard[known])
-        count = np.bincount(pairs % size, minlength=size)
-        borne_out = (np.bincount(pairs % size, best, size) + best.mean()) / (count + 1)
-        return np.column_stack([np.log1p(count), borne_out, list(map(len, task.vocabulary))])
-
-    def _company(self, utterance: Indices, word: Indices, share: Reals) -> Reals:
-        """How often each candidate shares a translation with its utterance's other candidates."""
-        task, shape = self._moments.task, (len(self._utterances), len(self._moments.stem))
-        rows = task.sentence[self._moments.owner[self._moment]], self._word
-        has = sparse.csr_array((self._known[self._moment], rows), shape).astype(np.float32)
-        together = has.T @ has
-        counts = together.diagonal()
-        given = sparse.diags_array(1 / (counts + 2)) @ (together - sparse.diags_array(counts))
-        found = sparse.csr_array((share**2, (utterance, word)), shape)
-        return np.asarray((found @ given)[utterance, word])
+        return _spans(self._moments, self._utterances, self._choices, self._chance, self._steepness)
 
     def keywords(self, utterances: Mask) -> Places:
-        moments, known, size = self._moments, self._known, len(self._moments.stem)
-        asked = np.flatnonzero(utterances[moments.owner])
-        labels, matches = self._labels(self._word, size), moments.all_matches[asked]
-        votes = _votes(matches, known, labels).tocoo()
-        if not votes.nnz:
-            return Places.of([])
-        order = np.lexsort((-votes.data, votes.row))
-        row, word, share = votes.row[order], votes.col[order].astype(np.intp), votes.data[order]
-        top = np.searchsorted(row, row)
-        kept = np.arange(len(row)) - top < _WORDS_A_MOMENT
-        row, word, share, rival = row[kept], word[kept], share[kept], share[top][kept]
-        # A candidate is a word in an utterance, at the moment where it has the most votes.
-        _, pair = np.unique(moments.owner[asked[row]] * size + word, return_inverse=True)
-        order = np.lexsort((-share, pair))
-        peak = order[np.flatnonzero(np.diff(pair[order], prepend=-1))]
-        first, last = self._extents(moments.centres[asked[row]], share, pair, peak)
-        at, word, utterance = row[peak], word[peak], moments.owner[asked[row[peak]]]
+        return self._witnesses.candidates(self._moments, utterances)
 
-        def vote(weights: sparse.csr_array, marks: sparse.csr_array, columns: Indices) -> Reals:
-            return np.asarray(_votes(weights, known, marks)[at, columns])
+    def apply(self, task: Task) -> tuple[Places, Places]:
+        moments, spans = Moments(task, self._moments), Places.of([])
+        if task.translated.any():
+            choices = moments.choices(task.translated)
+            _, fit = _fit(moments, choices, self._stems())
+            chance = choices.shared_out(choices.prior(self._steepness) * fit)
+            spans = _spans(moments, task.translated, choices, chance, self._steepness)
+        return spans, self._witnesses.candidates(moments, ~task.translated)
 
-        views, stems = [own[asked] for own in moments.matches], moments.stem
-        anywhere = sparse.csr_array((known[self._moment], (self._moment, self._word)), labels.shape)
-        evidence = [
-            share[peak],
-            np.bincount(pair, share),
-            share[peak] / rival[peak],
-            *(vote(own, marks, word) for own in views for marks in (labels, anywhere)),
-            *(vote(matches.power(power), labels, word) for power in (0.4, 2.2)),
-            vote(matches, self._labels(stems[self._word], stems.max() + 1), stems[word]),
-            vote(matches, self._consensus(labels), word),
-            *(np.log1p(own @ known.astype(np.float32))[at] for own in views),
-            np.diff(moments.offsets)[utterance],
-            self._company(utterance, word, share[peak]),
-            self._about_words[word],
-        ]
-        return Places(word, first, last, np.column_stack(evidence))
+    @cached_property
+    def _witnesses(self) -> Witnesses:
+        moments, known, (moment, word, *_) = self._moments, self._known, self._choices
+        task, size = moments.task, len(moments.stem)
+        words = self._ballots(word, size)
 
-    def _consensus(self, labels: sparse.csr_array) -> sparse.csr_array:
-        """Each known moment labelled by its own matches, which reaches one match further."""
-
-        def block(first: int, matches: sparse.csr_array) -> sparse.csr_array:
-            votes = _votes(matches, self._known, labels)
+        def by_its_matches(first: int) -> sparse.csr_array:
+            votes = words.count(moments.all_matches[first : first + _BLOCK])
             return votes.multiply(votes > _LEAST_LABEL).multiply(
-                self._known[first : first + _BLOCK, None]
+                known[first : first + _BLOCK, None]
             )
 
-        return sparse.vstack(_in_blocks(self._moments, block), "csr")
-
-    def _extents(
-        self, centres: Indices, share: Reals, pair: Indices, peak: Indices
-    ) -> tuple[Indices, Indices]:
-        """The frames around each peak that have half of its votes."""
-        speech, first, last = self._moments.task.speech, centres[peak], centres[peak]
-        near = (2 * share >= share[peak][pair]) & (abs(centres - first[pair]) <= _WINDOWS[1])
-        np.minimum.at(first, pair[near], centres[near])
-        np.maximum.at(last, pair[near], centres[near])
-        return (
-            first - np.minimum(HOP, speech.since_start[first]),
-            last + 1 + np.minimum(HOP, speech.until_end[last]),
+        consensus = side_by_side(by_its_matches, range(0, len(known), _BLOCK), task.jobs)
+        anywhere = sparse.csr_array((known[moment], (moment, word)), words.labels.shape)
+        used = known[moment]
+        return Witnesses.of(
+            task,
+            words,
+            self._stems(),
+            Ballots(anywhere.astype(np.float32), known),
+            Ballots(sparse.vstack(consensus, "csr"), known),
+            task.sentence[moments.owner[moment[used]]] * size + word[used],
+            self._heard[used],
         )
+
+
+def _fit(moments: Moments, choices: Choices, stems: Ballots) -> tuple[Floats, Reals]:
+    """The votes for each choice, and those against what its word gets anywhere."""
+    stem, cells = moments.stem[choices.word], 10 * _BLOCK
+
+    def count(first: int) -> Floats:
+        rows = slice(first, first + cells)
+        return stems.count_at(moments.all_matches, choices.moment[rows], stem[rows])
+
+    heard = np.concatenate(side_by_side(count, range(0, len(stem), cells), moments.task.jobs))
+    share = (stems.labels.sum(axis=0) + 1) / stems.known.sum()
+    return heard, (heard + (_FLOOR * np.sqrt(share))[stem]) / (share**_FREQUENCY_POWER)[stem]
+
+
+def _spans(
+    moments: Moments, utterances: Mask, choices: Choices, chance: Reals, steepness: float
+) -> Places:
+    rows, task, edges = [], moments.task, np.searchsorted(choices.moment, moments.offsets)
+    for number in np.flatnonzero(utterances).tolist():
+        words, (first, last) = task.numbered[number], task.speech.offsets[number : number + 2]
+        chances = chance[edges[number] : edges[number + 1]].reshape(-1, len(words)).astype("f4")
+        lengths = np.diff(task.in_proportion(number)) / HOP
+        for place, start, end in place_words(chances, lengths, steepness / _STEEPNESSES[-1]):
+            sureness = float(chances[start:end, place].mean())
+            rows.append((words[place], first + HOP * start, min(last, first + HOP * end), sureness))
+    return Places.of(rows)
