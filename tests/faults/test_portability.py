@@ -13,7 +13,10 @@ from speech.test_encoder import write_whisper
 from unwritten import InputError
 from unwritten.jobs.demo import BUNDLED_CORPUS
 from unwritten.jobs.fetch import fetch
+from unwritten.speech import recogniser
 from unwritten.speech.encoder import Encoder
+from unwritten.terms import discovery
+from unwritten.words import dpseg
 
 STRICT = """
 import warnings
@@ -83,6 +86,12 @@ def test_after_fetch_the_encoder_needs_no_network(tmp_path, monkeypatch):
     with pytest.raises(InputError, match="could not be downloaded"):
         fetch(encoder="some/whisper")
     online[0] = True
-    assert fetch(encoder="some/whisper", jobs=1).models == ("some/whisper",)
+    tried = []
+    monkeypatch.setattr(recogniser, "write_down", lambda clips, model, *_: tried.append(model))
+    done = fetch(encoder="some/whisper", draft_translations=True, whisper="large/whisper", jobs=1)
+    assert done.models == ("some/whisper", *tried) == ("some/whisper", "large/whisper")
+    # Those that no default method uses.
+    kernels = discovery._segmental_dtw, dpseg._bigram_sweep, dpseg._unigram_sweep
+    assert all(kernel.signatures for kernel in kernels)
     online[0] = False
     assert Encoder("some/whisper").name == Encoder(str(remote)).name

@@ -12,6 +12,7 @@ from unwritten.corpus import Recording
 from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_WHISPER
 from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs.align import align
+from unwritten.jobs.breaks import breaks
 from unwritten.jobs.demo import BUNDLED_CORPUS
 from unwritten.jobs.discover import discover
 from unwritten.jobs.gloss import gloss
@@ -21,8 +22,9 @@ from unwritten.jobs.segment import segment
 from unwritten.progress import Progress, silent
 from unwritten.speech.audio import decode
 from unwritten.speech.encoder import torch_device
+from unwritten.words.segmenters import Dpseg
 
-_SENTENCES = 30
+_SENTENCES, _SWEEPS = 30, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ def fetch(
 ) -> Fetched:
     """Downloads the encoder, and with `draft_translations` the Whisper that drafts them.
 
-    Then runs the main commands on a little of the demo corpus, which compiles their kernels and
+    Then runs enough commands on a little of the demo corpus to compile every kernel, which also
     shows that they work here. Raises `InputError` if a model cannot be had.
     """
     with (BUNDLED_CORPUS / "utterances.tsv").open(encoding="utf-8", newline="") as file:
@@ -64,15 +66,24 @@ def fetch(
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         table, work = Path(folder, "utterances.tsv"), Path(folder, "work")
         table.write_bytes(table_bytes(list(rows[0]), (list(row.values()) for row in rows)))
+        on_audio: list[Callable[..., object]] = [
+            partial(discover, method="utd"),
+            partial(discover, method=Dpseg(sweeps=_SWEEPS)),
+            discover,
+            align,
+            gloss,
+            breaks,
+        ]
         rehearsals: list[Callable[[], object]] = [
             partial(job, table, work, features=features, encoder=encoder, jobs=jobs, device=device)
-            for job in (discover, align, gloss)
+            for job in on_audio
         ]
         # Twice, since kernels are compiled apart for an index that is read from the cache.
         rehearsals += 2 * [
             partial(search, work, clip=clip, features=features, encoder=encoder, device=device)
         ]
         rehearsals.append(partial(segment, table, jobs=jobs))
+        rehearsals.append(partial(segment, table, method=Dpseg(sweeps=_SWEEPS, ngram=1)))
         advance = progress("Compiling, and trying the commands", len(rehearsals))
         for rehearse in rehearsals:
             rehearse()
