@@ -17,6 +17,7 @@ from unwritten.jobs.demo import BUNDLED_CORPUS
 from unwritten.jobs.discover import discover
 from unwritten.jobs.gloss import gloss
 from unwritten.jobs.listening import choose_extractor
+from unwritten.jobs.pronounce import pronounce
 from unwritten.jobs.search import search
 from unwritten.jobs.segment import segment
 from unwritten.progress import Progress, silent
@@ -24,7 +25,7 @@ from unwritten.speech.audio import decode
 from unwritten.speech.encoder import torch_device
 from unwritten.words.segmenters import Dpseg
 
-_SENTENCES, _SWEEPS = 30, 10
+_SENTENCES, _SWEEPS, _UNITS = 30, 10, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,6 +72,7 @@ def fetch(
             partial(discover, method=Dpseg(sweeps=_SWEEPS)),
             discover,
             align,
+            partial(pronounce, units=_UNITS),
             gloss,
             breaks,
         ]
