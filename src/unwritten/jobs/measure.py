@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass, replace
 from functools import partial
 from itertools import groupby
 from math import isnan
+from operator import call
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from unwritten.jobs.inputs import input_files
 from unwritten.jobs.results import save_files
 from unwritten.jobs.sync import open_project
 from unwritten.parallel import check_in_reach, cluster, spread
+from unwritten.parallel.processes import in_processes
 from unwritten.progress import Progress, silent
 from unwritten.speech.acoustics import (
     Hertz,
@@ -32,7 +34,7 @@ from unwritten.speech.acoustics import (
     suited_voice,
     voiced_pitches,
 )
-from unwritten.speech.audio import UnusableAudioError, decode, fingerprint, probe
+from unwritten.speech.audio import UnusableAudioError, fingerprint, probe, stream_spans
 
 TABLE = "measurements.tsv"
 
@@ -60,6 +62,13 @@ class _Task(NamedTuple):
     utterances: Sequence[Utterance]
     phones: Tier
     is_there: bool
+
+
+class _Run(NamedTuple):
+    """Phones that Praat analyses together."""
+
+    utterance: Utterance
+    phones: list[Span]
 
 
 def measure(
@@ -111,77 +120,94 @@ def measure(
                     f'{settings.path}: [voices."{name}"]: set a pitch_ceiling above the floor.'
                 )
 
-        advance, rows = progress("Measuring", len(tasks)), []
-        outcomes = spread(partial(_measured, voices, points), tasks, jobs, advance)
-        for task, outcome in zip(tasks, outcomes, strict=True):
+        advance = progress("Measuring", len(tasks))
+        # A worker of a cluster is one core's share already.
+        work_on = partial(_measured, voices, points, 1 if scheduler else jobs)
+        hertz: dict[str, Hertz] = {}
+        for outcome in spread(work_on, tasks, jobs, advance):
             if isinstance(outcome, Problem):
                 problems.append(outcome)
-                continue
-            rows += [
-                [
-                    *described,
-                    *(None if isnan(x) else round(x, 1) for x in hertz),
-                    *astuple(voices[_voice(u)]),
-                ]
-                for u in task.utterances
-                for described, hertz in zip(
-                    _described(u, words, phones, tones), outcome[u.id], strict=True
-                )
-            ]
-        if not rows:  # An empty table would replace a good one.
+            else:
+                hertz |= outcome
+        if not hertz:  # An empty table would replace a good one.
             raise InputError(
                 f"No recording of {work} is as it was when it was aligned ({problems[-1]}). If the "
                 f"corpus has moved, run: unwritten inspect CORPUS -o {work}. Or run align again."
             )
         measured = [f"f{n}_{point:g}" for point in points for n in range(4)]
+        used = {name: astuple(voice) for name, voice in voices.items()}
+        rows = (
+            [*described, *(None if isnan(x) else x for x in row), *used[_voice(u)]]
+            for u in (u for task in tasks for u in task.utterances if u.id in hertz)
+            for described, row in zip(
+                _described(u, words, phones, tones), hertz[u.id].round(1).tolist(), strict=True
+            )
+        )
         table = table_bytes([*_COLUMNS, *measured, *_SETTINGS], rows)
         if output is None:
             save_files(project, {TABLE: table})
         else:
             inputs = input_files(corpus, project.folder, [Path(output)])
             write_files({Path(output): table}, force=force, inputs=inputs)
-    return Measurements(Path(output or Path(work, TABLE)), len(rows), voices, tuple(problems))
+    count = sum(map(len, hertz.values()))
+    return Measurements(Path(output or Path(work, TABLE)), count, voices, tuple(problems))
 
 
 def _voice(utterance: Utterance) -> str:
     return composed(utterance.speaker or utterance.recording or "")
 
 
-def _pieces(task: _Task) -> Iterator[tuple[Utterance, list[Span], Sound]]:
-    """Runs of phones with their sound, at the recording's own rate."""
-    recording, utterances, phones, is_there = task
-    if is_there:
+def _runs(task: _Task) -> list[_Run]:
+    """In order of time."""
+    runs = (
+        _Run(utterance, list(group))
+        for utterance in task.utterances
+        for _, group in groupby(task.phones[utterance.id], lambda s: s.start // _PIECE_SECONDS)
+    )
+    return sorted(runs, key=lambda run: run.phones[0].start)
+
+
+def _sounds(task: _Task, runs: Sequence[_Run]) -> Iterator[Sound]:
+    """At the recording's own rate."""
+    recording = task.recording
+    if task.is_there:
         check_in_reach(recording.path)
     if fingerprint(recording.path) != recording.fingerprint:
         raise UnusableAudioError("it has changed since it was aligned")
     rate = probe(recording.path).rate
-    samples = decode(recording, rate).samples
-    for utterance in utterances:
-        for _, group in groupby(phones[utterance.id], lambda span: span.start // _PIECE_SECONDS):
-            spans = list(group)
-            first = max(0, int((spans[0].start - _MARGIN_SECONDS) * rate))
-            last = int((spans[-1].end + _MARGIN_SECONDS) * rate)
-            yield utterance, spans, Sound(samples[first:last], rate, first / rate)
+    spans = [
+        Span(
+            max(0, int((phones[0].start - _MARGIN_SECONDS) * rate)) / rate,
+            int((phones[-1].end + _MARGIN_SECONDS) * rate) / rate,
+        )
+        for _, phones in runs
+    ]
+    for span, samples in zip(spans, stream_spans(recording, spans, rate), strict=True):
+        yield Sound(samples, rate, span.start)
 
 
 def _measured(
-    voices: Mapping[str, Voice], points: Sequence[float], task: _Task
-) -> dict[str, list[list[float]]] | Problem:
+    voices: Mapping[str, Voice], points: Sequence[float], jobs: int | None, task: _Task
+) -> dict[str, Hertz] | Problem:
     """By utterance, a row of frequencies for each phone."""
-    values: dict[str, list[list[float]]] = defaultdict(list)
+    runs, values = _runs(task), defaultdict(list)
+    calls = (
+        partial(pitch_and_formants, sound, voices[_voice(utterance)], times)
+        for (utterance, phones), sound in zip(runs, _sounds(task, runs), strict=True)
+        for times in [[s.start + s.duration * p / 100 for s in phones for p in points]]
+    )
     try:
-        for utterance, spans, sound in _pieces(task):
-            times = [span.start + span.duration * p / 100 for span in spans for p in points]
-            found = pitch_and_formants(sound, voices[_voice(utterance)], times)
-            values[utterance.id] += np.reshape(found, (len(spans), -1)).tolist()
+        for (utterance, phones), found in zip(runs, in_processes(call, calls, jobs), strict=True):
+            values[utterance.id].append(found.reshape(len(phones), -1))
     except UnusableAudioError as error:
         return Problem(task.recording.id, f"skipped: {error}")
-    return values
+    return {id_: np.vstack(parts) for id_, parts in values.items()}
 
 
 def _pitches(task: _Task) -> list[tuple[str, Hertz]]:
     try:
-        return [(_voice(utterance), voiced_pitches(sound)) for utterance, _, sound in _pieces(task)]
+        pieces = zip(runs := _runs(task), _sounds(task, runs), strict=True)
+        return [(_voice(run.utterance), voiced_pitches(sound)) for run, sound in pieces]
     except UnusableAudioError:
         return []  # Reported when it is measured.
 

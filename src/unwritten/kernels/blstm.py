@@ -136,5 +136,5 @@ def teach(
         windows = torch.from_numpy(frames[rows]).to(device).float() * inside[..., None]
         return loss(network(windows, thinned), rows, inside)
 
-    fit(network, next_loss, steps, rate=rate, advance=advance)
+    fit(network, next_loss, steps=steps, rate=rate, advance=advance)
     return Weights.of(network)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor, nn
 
-from unwritten.parallel import job_count
+from unwritten.parallel import ahead, job_count
 from unwritten.progress import Advance, ignore
 
 
@@ -25,24 +25,33 @@ def seeded(seed: int, jobs: int | None) -> Iterator[None]:
 
 def fit(
     network: nn.Module,
-    loss: Callable[[], Tensor],
+    *losses: Callable[[], Tensor],
     steps: int,
-    *,
     rate: float,
     decay: float = 0.05,
+    jobs: int | None = 1,
     advance: Advance = ignore,
 ) -> None:
-    """`loss` is that of the next batch. The learning rate rises briefly, then falls to zero."""
-    optimiser = torch.optim.AdamW(
-        network.parameters(), rate, (0.9, 0.98), weight_decay=decay, fused=True
-    )
+    """Each of `losses` is that of a part of the next batch. The rate rises briefly, then falls.
+
+    The parts are worked out side by side, so none may draw from PyTorch's one generator. For small
+    networks that beats PyTorch's own threads, which also stall whenever a core has other work.
+    """
+    weights = list(network.parameters())
+    optimiser = torch.optim.AdamW(weights, rate, (0.9, 0.98), weight_decay=decay, fused=True)
+
+    def slopes(loss: Callable[[], Tensor]) -> tuple[Tensor, ...]:
+        torch.set_num_threads(1)
+        return torch.autograd.grad(loss(), weights)
+
     network.train()
     for step in range(steps):
         done = (step + 0.5) / steps
         optimiser.param_groups[0]["lr"] = rate * min(done / 0.05, 1, (1 - done) / 0.6)
-        optimiser.zero_grad()
-        torch.autograd.backward(loss())
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
+        parts = ahead(slopes, losses, jobs) if len(losses) > 1 else map(slopes, losses)
+        for weight, first, *others in zip(weights, *parts, strict=True):
+            weight.grad = sum(others, first).contiguous()
+        nn.utils.clip_grad_norm_(weights, 1.0)
         optimiser.step()
         advance(1 / steps)
     network.eval()

@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager
 from functools import cache
 from typing import TypeVar
@@ -68,11 +68,17 @@ def ahead(function: Callable[[A], B], items: Iterable[A], jobs: int | None) -> I
 
     Callers in several threads share the `jobs` between them.
     """
-    threads, begun = job_count(jobs), deque[Future[B]]()
+    return ahead_in(_shared_pool(threads := job_count(jobs)), threads, function, items)
+
+
+def ahead_in(
+    pool: Executor, workers: int, function: Callable[[A], B], items: Iterable[A]
+) -> Iterator[B]:
+    begun = deque[Future[B]]()
     try:
         for item in items:
-            begun.append(_shared_pool(threads).submit(function, item))
-            if len(begun) > 2 * threads:
+            begun.append(pool.submit(function, item))
+            if len(begun) > 2 * workers:
                 yield _result(begun.popleft())
         while begun:
             yield _result(begun.popleft())

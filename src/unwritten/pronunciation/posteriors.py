@@ -54,5 +54,5 @@ def learn_posteriors(
             nn.Linear(_HIDDEN, classes),
         ).to(device)
         steps = min(_MOST_STEPS, max(100, _EPOCHS * len(known) // _BATCH))
-        fit(network, loss, steps, rate=3e-3)
+        fit(network, loss, steps=steps, rate=3e-3)
     return posteriors

@@ -1,6 +1,7 @@
 """Pitch and formants, by Praat."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -58,7 +59,7 @@ def suited_voice(pitches: Hertz) -> Voice:
     return Voice(round(0.75 * low), round(2 * high), _FORMANT_CEILINGS[int(middle > _HIGH_VOICE)])
 
 
-def pitch_and_formants(sound: Sound, voice: Voice, times: list[float]) -> list[list[float]]:
+def pitch_and_formants(sound: Sound, voice: Voice, times: list[float]) -> Hertz:
     """F0, F1, F2 and F3 at each time, or NaN where Praat finds none."""
     praat = sound.in_praat()
     pitch = praat.to_pitch_ac(None, voice.pitch_floor, pitch_ceiling=voice.pitch_ceiling)
@@ -66,10 +67,8 @@ def pitch_and_formants(sound: Sound, voice: Voice, times: list[float]) -> list[l
     # A narrow recording holds fewer formants, and asking for more would invent them.
     count = round(2 * voice.formants * ceiling / voice.formant_ceiling) / 2
     formant = praat.to_formant_burg(None, count, ceiling)
-    return [
-        [pitch.get_value_at_time(time), *(formant.get_value_at_time(n, time) for n in (1, 2, 3))]
-        for time in times
-    ]
+    tracks = [pitch.get_value_at_time, *(partial(formant.get_value_at_time, n) for n in (1, 2, 3))]
+    return np.array([[track(time) for track in tracks] for time in times])
 
 
 class Melody:

@@ -1,7 +1,7 @@
 """Audio and video files as samples."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
@@ -209,51 +209,64 @@ def _mono(reader: _Reader, channel: int | None, header: Header) -> Iterator[Samp
         yield mix(block[channel - 1][None] if channel and len(block) > 1 else block)
 
 
-def decode_spans(recording: Recording, spans: Sequence[Span]) -> list[Samples]:
-    """Short pieces, on the clock of `decode`. The caller keeps them clear of excluded audio."""
-    limits = [(max(0, round(span.start * RATE)), round(span.end * RATE)) for span in spans]
+def _silenced(samples: Samples, origin: int, excluded: Sequence[Span], rate: int) -> Samples:
+    """In place. `origin` is the number of the first sample in its recording."""
+    for span in excluded:
+        last = ceil(min(span.end * rate - origin, samples.size))
+        samples[max(0, floor(span.start * rate) - origin) : max(0, last)] = 0
+    return samples
+
+
+def stream_spans(
+    recording: Recording, spans: Iterable[Span], rate: int = RATE
+) -> Iterator[Samples]:
+    """Pieces of what `decode` gives, for spans in order of their start. Holds only the next."""
     with open_audio(recording.path) as container:
-        header = read_header(container)
-
-        def read(origin: int, last: int, block_samples: int) -> Samples:
-            pcm = bytearray()
-            for block in _mono(_Reader(container, block_samples), recording.channel, header):
-                pcm += block.data
-                if origin + len(pcm) // 4 >= last:
-                    break
-            return np.frombuffer(pcm, np.float32)
-
-        stream = container.streams.audio[0]
+        header, stream = read_header(container), container.streams.audio[0]
         is_pcm = stream.codec_context.name.startswith("pcm_")
-        if not (is_pcm and container.format.name in _SEEKS_EXACTLY):
-            samples = read(0, max(last for _, last in limits), _BLOCK_SAMPLES)
-            return [samples[first:last].copy() for first, last in limits]
-        pieces = []
-        for first, last in limits:
+        seeks = is_pcm and container.format.name in _SEEKS_EXACTLY
+
+        def read() -> Iterator[Samples]:
+            reader = _Reader(container, header.rate if seeks else _BLOCK_SAMPLES, rate)
+            return _mono(reader, recording.channel, header)
+
+        blocks, held, origin = read(), np.zeros(0, np.float32), 0
+        for span in spans:
+            first, last = max(0, round(span.start * rate)), round(span.end * rate)
             # A whole second is a whole sample at both rates. The resampler needs a run-up.
-            second = max(0, first - RATE // 10) // RATE
-            with _naming_the_cause():
-                container.seek(second * header.rate, stream=stream)
-            origin = second * RATE
-            pieces.append(read(origin, last, header.rate)[first - origin : last - origin].copy())
-        return pieces
+            second = max(0, first - rate // 10) // rate
+            if seeks and second * rate > origin + len(held):
+                with _naming_the_cause():
+                    container.seek(second * header.rate, stream=stream)
+                blocks, held, origin = read(), held[:0], second * rate
+            while origin + len(held) < last and (block := next(blocks, None)) is not None:
+                passed = min(first - origin, len(held))
+                held, origin = np.concatenate([held[passed:], block]), origin + passed
+            piece = held[first - origin : max(first, last) - origin].copy()
+            yield _silenced(piece, first, recording.excluded, rate)
 
 
-def decode(recording: Recording, rate: int = RATE) -> Audio:
+def decode_spans(recording: Recording, spans: Sequence[Span]) -> list[Samples]:
+    """Short pieces, in any order."""
+    ordered = sorted({Span(*span[:2]) for span in spans})
+    pieces = dict(zip(ordered, stream_spans(recording, ordered), strict=True))
+    return [pieces[Span(*span[:2])] for span in spans]
+
+
+def decode(recording: Recording) -> Audio:
     """Reads a whole recording. Raises `UnusableAudioError`."""
     with open_audio(recording.path) as container:
         header = read_header(container)
-        reader, pcm = _Reader(container, _BLOCK_SAMPLES, rate), bytearray()
+        reader, pcm = _Reader(container, _BLOCK_SAMPLES), bytearray()
         for block in _mono(reader, recording.channel, header):
             pcm += block.data  # Grows in place, where a list of blocks would double memory.
-            if len(pcm) > MAX_HOURS * 3600 * rate * 4:
+            if len(pcm) > MAX_HOURS * 3600 * RATE * 4:
                 raise UnusableAudioError(f"is over the limit of {MAX_HOURS} hours: split it")
     samples = np.frombuffer(pcm, np.float32)
     if not samples.size:
         raise UnusableAudioError("holds no sound that can be decoded")
-    for span in recording.excluded:
-        samples[max(0, floor(span.start * rate)) : ceil(min(span.end * rate, samples.size))] = 0
-    seconds, fault = samples.size / rate, None
+    _silenced(samples, 0, recording.excluded, RATE)
+    seconds, fault = samples.size / RATE, None
     if (
         stops_before_its_end(recording.path)
         or seconds < (header.seconds or 0) - HEADER_SLACK_SECONDS

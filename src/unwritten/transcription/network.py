@@ -1,12 +1,14 @@
 """A small recurrent network from frames to characters, trained by CTC."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 from torch import Tensor, nn
 
 from unwritten.corpus.characters import decomposed
@@ -14,7 +16,7 @@ from unwritten.kernels.networks import fit
 from unwritten.progress import Advance
 from unwritten.speech.spectra import Frames
 
-_WIDTH, _MEMORY = 256, 112
+_WIDTH, _MEMORY, _PARTS = 256, 112, 2
 _DECAY, _DROPOUT, _FEATURES_MASKED, _NOISE, _STRETCH = 0.1, 0.2, 0.15, 0.3, 0.12
 _SHARE_SPLICED, _SORTED_AT_ONCE, _HOLES, _AGREEMENT = 0.7, 500, 0.05, 0.3
 
@@ -47,14 +49,13 @@ class Network(nn.Module):
         )
         self.output = nn.Linear(2 * _MEMORY, 2 * len(names))
 
-    def forward(self, frames: Tensor) -> Tensor:
+    def forward(self, frames: Tensor, thinned: Callable[[Tensor], Tensor] = lambda x: x) -> Tensor:
         """From shape (batch, time, dimensions) to log probabilities (time, batch, symbols)."""
-
-        def thinned(x: Tensor) -> Tensor:
-            return x * _mask((1, *x.shape[1:]), _DROPOUT, x.device) if self.training else x
-
-        even = nn.functional.pad(frames, (0, 0, 0, frames.shape[1] % 2))
-        local = thinned(nn.functional.gelu(self.front(even.transpose(1, 2))).permute(2, 0, 1))
+        # The convolution as one matrix product, which takes half the time.
+        padded = nn.functional.pad(frames, (0, 0, 1, 1 + frames.shape[1] % 2))
+        fours = padded.unfold(1, 4, 2).permute(1, 0, 3, 2).flatten(2)
+        front = nn.functional.linear(fours, self.front.weight.mT.flatten(1), self.front.bias)
+        local = thinned(nn.functional.gelu(front))
         first = thinned(self.layers[0](local)[0])
         second = thinned(self.layers[1](first)[0])
         steps = self.output(first + second + self.shortcut(local)).unflatten(2, (2, -1))
@@ -62,8 +63,9 @@ class Network(nn.Module):
         return logits.log_softmax(2)
 
 
-def _mask(shape: tuple[int, ...], share: float, device: torch.device) -> Tensor:
-    return (torch.rand(shape, device=device) >= share) / (1 - share)
+def _thinned(random: np.random.Generator, share: float, shape: Sequence[int], x: Tensor) -> Tensor:
+    kept = (random.random(shape, np.float32) >= share) / np.float32(1 - share)
+    return x * torch.from_numpy(kept).to(x.device)
 
 
 def _stretched(frames: Frames, random: np.random.Generator) -> Tensor:
@@ -71,13 +73,14 @@ def _stretched(frames: Frames, random: np.random.Generator) -> Tensor:
     return torch.from_numpy(frames[np.linspace(0, len(frames) - 1, length).round().astype(int)])
 
 
-def _obscured(frames: Tensor) -> Tensor:
+def _obscured(frames: Tensor, random: np.random.Generator) -> Tensor:
     """With some features missing, others offset, and a few moments blanked."""
-    (batch, time, dimensions), device = frames.shape, frames.device
-    kept = _mask((batch, 1, dimensions), _FEATURES_MASKED, device)
-    offsets = _NOISE * torch.randn(kept.shape, device=device)
-    holes = (torch.rand(batch, 1, time, device=device) < _HOLES).float()
-    return (frames * kept + offsets) * (1 - nn.functional.max_pool1d(holes, 3, 1, 1).mT)
+    batch, time, dimensions = frames.shape
+    offsets = _NOISE * random.standard_normal((batch, 1, dimensions), np.float32)
+    holes = maximum_filter1d(random.random((batch, time, 1)) < _HOLES, 3, axis=1)
+    masked = _thinned(random, _FEATURES_MASKED, offsets.shape, frames)
+    shifted, kept = (torch.from_numpy(part).to(frames.device) for part in (offsets, ~holes))
+    return (masked + shifted) * kept
 
 
 def _spliced(head: Sample, tail: Sample, random: np.random.Generator) -> Sample:
@@ -113,18 +116,22 @@ def teach(
     steps: int,
     batch_frames: int,
     rate: float,
-    random: np.random.Generator,
+    seed: int,
+    jobs: int | None,
     advance: Advance,
 ) -> None:
     """Advances by 1 in all."""
-    device, batches = network.parts.device, _batches(samples, batch_frames, random)
+    device = network.parts.device
 
-    def loss() -> Tensor:
+    def loss(batches: Iterator[list[Sample]], random: np.random.Generator) -> Tensor:
+        def thinned(x: Tensor) -> Tensor:
+            return _thinned(random, _DROPOUT, x.shape[1:], x)
+
         batch = next(batches)
         varied = [_stretched(sample.frames, random) for sample in batch] * 2
         frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).float().to(device)
         # On the processor, where CTC is repeatable and every kind of GPU can leave it.
-        scores = network(_obscured(frames)).cpu()
+        scores = network(_obscured(frames, random), thinned).cpu()
         targets = torch.from_numpy(np.concatenate([sample.symbols for sample in batch] * 2))
         lengths = torch.tensor([len(one) for one in varied])
         spelled = torch.tensor([len(sample.symbols) for sample in batch] * 2)
@@ -135,9 +142,13 @@ def teach(
         other = scores.detach().roll(len(batch), 1)
         apart = nn.functional.kl_div(scores, other, reduction="none", log_target=True).sum(2)
         within = torch.arange(len(scores))[:, None] < lengths
-        return (total + _AGREEMENT * apart[within].sum()) / len(targets)
+        return (total + _AGREEMENT * apart[within].sum()) / len(targets) / _PARTS
 
-    fit(network, loss, steps, rate=rate, decay=_DECAY, advance=advance)
+    losses = [
+        partial(loss, _batches(samples, batch_frames // _PARTS, random), random)
+        for random in np.random.default_rng(seed).spawn(_PARTS)
+    ]
+    fit(network, *losses, steps=steps, rate=rate, decay=_DECAY, jobs=jobs, advance=advance)
 
 
 @torch.inference_mode()

@@ -19,8 +19,8 @@ from unwritten.transcription.network import Network, Sample, character_scores, t
 
 _CHARACTER = regex.compile(r"\X")
 _LONGEST_FRAMES = 600
-_PASSES, _STEPS, _BATCH_FRAMES = 9, 6000, (500, 1600)
-FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.3, 3e-3, 2e-3
+_PASSES, _STEPS, _BATCH_FRAMES = 9, 3000, (1000, 2400)
+FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.3, 4e-3, 2.5e-3
 # A few sentences are soon learned by heart, and more passes over them teach nothing.
 _MOST_PASSES = 160
 
@@ -131,7 +131,7 @@ def train_transcriber(
     frames, dimensions = sum(len(s.frames) for s in samples), samples[0].frames.shape[1]
     batch = int(np.clip(_PASSES * frames / _STEPS, *_BATCH_FRAMES))
     steps = min(_STEPS, _MOST_PASSES * frames / batch)
-    with seeded(seed, jobs):
+    with seeded(seed, 1):
         network = trained.network(device) if trained else Network(dimensions, symbols).to(device)
         share, rate = (FINISHING_SHARE, _FINISHING_RATE) if trained else (1, _RATE)
         teach(
@@ -140,7 +140,8 @@ def train_transcriber(
             round(steps * share) + 1,
             batch,
             rate,
-            np.random.default_rng(seed),
+            seed,
+            jobs,
             advance,
         )
     weights = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}

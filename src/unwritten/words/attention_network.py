@@ -106,7 +106,7 @@ def soft_alignments(
         batch = next(order)
         return torch.div(network(batch)[0], -batch.symbols.count_nonzero())
 
-    fit(network, loss, passes * len(batches), rate=_RATE, advance=advance)
+    fit(network, loss, steps=passes * len(batches), rate=_RATE, advance=advance)
     alignments = []
     # A choice's posterior is the likelihood's gradient, which cuDNN gives only in training mode.
     network.encoder.train()

@@ -16,11 +16,12 @@ _TIER_HEADER = ("utterance", "recording", "start", "end", "label", "confidence")
 
 def table_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     """A UTF-8 table. Numbers stay numbers, None is an empty cell, and text cannot be a formula."""
-    table = io.StringIO()
+    table = io.TextIOWrapper(data := io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(table, dialect="excel-tab", lineterminator="\n")
     writer.writerow(map(_safe, header))
     writer.writerows(map(_safe, row) for row in rows)
-    return table.getvalue().encode()
+    table.flush()
+    return data.getvalue()
 
 
 def _safe(cell: Cell) -> Cell:
