@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from importlib import import_module
 from itertools import pairwise
 
 import numpy as np
@@ -210,3 +211,21 @@ for command in {commands!r}:
     assert "torch" not in sys.modules, command
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_ids_that_another_run_takes_meanwhile_are_not_given_out_again(study, monkeypatch):
+    module, taken = import_module("unwritten.jobs.discover"), set()
+    assemble = module.assemble
+
+    def overtaken(*parts):
+        made = assemble(*parts)
+        monkeypatch.setattr(module, "assemble", assemble)
+        study.discover(seed=2)
+        taken.update(span.label for spans in study.results()[0]["words"].values() for span in spans)
+        assert f"w{made.numbers[0]}" in taken
+        return made
+
+    monkeypatch.setattr(module, "assemble", overtaken)
+    study.discover(seed=1)
+    own = {span.label for spans in study.results()[0]["words"].values() for span in spans}
+    assert own - taken and min(int(id_[1:]) for id_ in own - taken) > max(int(i[1:]) for i in taken)

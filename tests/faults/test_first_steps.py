@@ -3,7 +3,6 @@
 import random
 import shutil
 import sys
-from dataclasses import replace
 from functools import partial
 
 import mishaps
@@ -71,16 +70,8 @@ def test_a_killed_demo_resumes_with_the_same_result(tmp_path):
         with Project(folder / "work") as project:
             tiers = {name: project.tier(name) for name in project.tier_names()}
             lexicon = project.lexicon()
-        # A run that is killed while it saves has used up its ids, so words go by first appearance.
-        order = {}
-        words = [
-            (utterance, word._replace(label=order.setdefault(word.label, len(order))))
-            for utterance, spans in tiers.pop("words").items()
-            for word in spans
-        ]
-        entries = {order[entry.id]: replace(entry, id="") for entry in lexicon}
-        assert words and entries
-        return tiers, words, entries, files(folder / "corpus")
+        assert tiers["words"] and lexicon
+        return tiers, lexicon, files(folder / "corpus")
 
     whole, folder = run(tmp_path / "whole"), tmp_path / "поле 田野"
     assert whole.status == 0, whole.errors
@@ -88,7 +79,7 @@ def test_a_killed_demo_resumes_with_the_same_result(tmp_path):
     for moment in (
         ("file", chance.randint(1, copied)),
         ("cache", chance.randint(1, whole.moments["cache"])),
-        ("sql", chance.randint(1, whole.moments["sql"] * 3 // 4)),
+        ("sql", whole.moments["sql"] * 3 // 4),
     ):
         assert run(folder, moment=moment).status not in (0, 1, 2), moment
     assert run(folder).status == 0

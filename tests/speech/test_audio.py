@@ -4,7 +4,14 @@ from scipy.signal import correlate
 from sounds import heard, sentence, write_sound
 
 from unwritten.corpus import Corpus, Example, Recording, Span, Utterance
-from unwritten.speech.audio import RATE, UnusableAudioError, decode, fingerprint, levelled
+from unwritten.speech.audio import (
+    RATE,
+    UnusableAudioError,
+    decode,
+    fingerprint,
+    levelled,
+    stream_spans,
+)
 from unwritten.speech.clips import cut_clips
 
 SPEECH, OTHER = sentence(3)[: 2 * RATE], sentence(2)[: 2 * RATE]
@@ -93,6 +100,16 @@ def test_excluded_spans_are_silenced(tmp_path):
     samples = heard(write_sound(tmp_path / "a.wav", SPEECH), excluded=(Span(0.5, 1), Span(1.5, 9)))
     assert not samples[8000:16000].any() and not samples[24000:].any()
     assert samples[16000:24000] == pytest.approx(SPEECH[16000:24000], abs=1e-4)
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.wav", "pcm_s16le"), ("a.flac", "flac")])
+def test_streamed_spans_may_overlap_and_keep_exclusions_silent(tmp_path, name, codec):
+    path = write_sound(tmp_path / name, np.tile(SPEECH, 30), codec)
+    recording = Recording(name, path, excluded=(Span(1.25, 1.5), Span(50, np.inf)))
+    spans = [Span(0, 20), Span(1, 2), Span(19, 21), Span(45, 52), Span(59, 70), Span(80, 81)]
+    whole = decode(recording).samples
+    for span, piece in zip(spans, stream_spans(recording, spans), strict=True):
+        np.testing.assert_allclose(piece, whole[span.start * RATE : span.end * RATE], atol=1e-4)
 
 
 def clips(recording, *times):

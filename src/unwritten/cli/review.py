@@ -19,7 +19,7 @@ Who = Annotated[
 def command(
     work: WorkPath,
     port: Annotated[
-        int, typer.Option(min=0, max=65535, metavar="N", help="[default: any that is free]")
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any that is free.")
     ] = 0,
     who: Who = None,
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the link.")] = False,

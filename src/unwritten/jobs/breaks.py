@@ -10,6 +10,7 @@ from unwritten.corpus import Problem, Span, Tier
 from unwritten.defaults import DEFAULT_ENCODER
 from unwritten.errors import InputError
 from unwritten.formats.tobi import System
+from unwritten.formats.writing.sheets import text_kind
 from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs.aligning import check_same_features
 from unwritten.jobs.break_finding import find_breaks
@@ -25,6 +26,7 @@ from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
+from unwritten.project.facts import BREAKS_TAUGHT
 from unwritten.project.models import load_model, save_model
 from unwritten.prosody.breaks import cut_at_phrases
 from unwritten.prosody.listener import Listener
@@ -128,7 +130,7 @@ def breaks(
                 own = (
                     taught_here(ears.heard.corpus, school.heard.corpus, tier) if learn_from else []
                 )
-                project.set_fact("breaks learned from", own)
+                project.set_fact(BREAKS_TAUGHT, own)
             save_files(project, files)
     counts = Counter(point.label for points in found.values() for point in points)
     return Broken(
@@ -173,4 +175,4 @@ def _phrases(ears: Ears, found: Tier, problems: list[Problem]) -> bytes:
             texts = u.transcription, *map(u.translations.get, languages)
             rows.append((u.id, audio, u.start, u.end, u.speaker, *texts))
     header = ["id", "audio", "start", "end", "speaker", "transcription"]
-    return table_bytes([*header, *(f"translation_{tag}" for tag in languages)], rows)
+    return table_bytes([*header, *map(text_kind, languages)], rows)

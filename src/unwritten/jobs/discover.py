@@ -14,7 +14,7 @@ from unwritten.jobs.discovered import assemble, save_found, save_lexicon
 from unwritten.jobs.discoverer import UNIT_METHODS, Discoverer
 from unwritten.jobs.discovering import Run
 from unwritten.jobs.hearing import Ears
-from unwritten.jobs.lessons import Taught, read_lessons, with_corrections, word_times
+from unwritten.jobs.lessons import Taught, read_lessons, with_corrections
 from unwritten.jobs.listening import choose_extractor, listen
 from unwritten.jobs.oral_translations import check_languages, with_drafts
 from unwritten.jobs.report import write_report
@@ -24,6 +24,7 @@ from unwritten.parallel import cluster, one_thread_each
 from unwritten.progress import Progress, silent
 from unwritten.project import Project
 from unwritten.project.cache import Cache
+from unwritten.project.facts import DISCOVER_OPTIONS, UNIT_DESCRIPTIONS, WORDS_TAUGHT
 from unwritten.project.models import load_model, save_model
 from unwritten.settings import choose
 from unwritten.speech.features import Cepstra, Extractor, Perceptual
@@ -115,15 +116,7 @@ def discover(
             segmenter.check_translated(bool(languages))
         taught = Taught(heard, Lessons(), [])
         if learn_from:
-            source = (
-                listen(teacher, heard.store, kinds, jobs=jobs, progress=progress)
-                if teacher
-                else heard
-            )
-            timed = word_times(Path(learn_from), source.corpus, needed=teacher is None)
-            taught = read_lessons(
-                heard, source, timed, extractor, jobs, progress, only_timed=not teacher
-            )
+            taught = read_lessons(Path(learn_from), heard, teacher, kinds, jobs, progress)
         run = Run(Ears(taught.heard, extractor), seed, jobs, device, progress)
         added = taught.heard.corpus.utterances[len(utterances) :]
         spoken = [
@@ -143,13 +136,12 @@ def discover(
                 taught.lessons.words,
             )
         advance = progress("Making the lexicon and the report", 2)
-        tiers, entries, ids = assemble(
-            project, heard.corpus, found, utterances, languages, descriptions, trained, jobs
-        )
+        parts = project, heard.corpus, found, utterances, languages, descriptions, trained, jobs
+        made = assemble(*parts)
         source_of = {"features": extractor.name, "trained here": model is None}
         if trained:
             source_of |= {"projection": trained.projection.version}
-            unit_method = UNIT_METHODS[trained.units.hmm is None]
+            unit_method, units = trained.units.method, trained.units.count
         word_settings = source_of | (asdict(segmenter) if segmenter else {})
         made_by: dict[str, tuple[str, Mapping[str, object]]] = {
             "speech": ("silero", {}),
@@ -171,23 +163,24 @@ def discover(
             "anonymous": anonymous,
         }
         with project.transaction():
+            while not made.claim_ids(project):
+                made = assemble(*parts)
+            tiers, entries, ids, _ = made
             register(project, heard.corpus)
             save_found(project, heard.corpus, {"speech": as_tier(stretches)} | tiers, made_by, seed)
             save_lexicon(project, entries, tiers["words"])
-            project.set_fact("unit descriptions", descriptions)
+            project.set_fact(UNIT_DESCRIPTIONS, descriptions)
             if trained:
                 save_model(project, "discover", replace(trained, ids=ids))
             else:
                 project.remove_model("discover")
             if model is None:
-                project.set_fact("discover options", options)
-                project.set_fact(
-                    "learned from", sorted(taught.lessons.words.keys() & tiers["words"])
-                )
+                project.set_fact(DISCOVER_OPTIONS, options)
+                project.set_fact(WORDS_TAUGHT, sorted(taught.lessons.words.keys() & tiers["words"]))
         advance(1)
         sounds = len({span.label for spans in tiers["units"].values() for span in spans})
         words = sum(map(len, tiers["words"].values()))
-        del tiers, found
+        del tiers, found, parts, made
         report = write_report(project, audio=audio, anonymous=anonymous, jobs=jobs)
         advance(1)
         return Discovery(

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count
+from typing import NamedTuple
 
 from unwritten.corpus import Corpus, Entry, Span, Tier, Utterance
 from unwritten.jobs.discoverer import Discoverer, Found
@@ -25,25 +26,40 @@ def _placed(corpus: Corpus, words: Tier) -> Placed:
     return placed
 
 
+class Assembled(NamedTuple):
+    tiers: dict[str, Tier]
+    entries: list[Entry]
+    ids: list[str]
+    """That of each of the vocabulary's types."""
+    numbers: range
+    """Those of the new ids. None is ever given out twice, so none comes to mean another word."""
+
+    def claim_ids(self, project: Project) -> bool:
+        """In the transaction that saves it. False if another run has taken them meanwhile."""
+        if free := self.numbers.start == _next_id(project):
+            project.set_fact(_LAST_ID, self.numbers.stop - 1)
+        return free
+
+
+def _next_id(project: Project) -> int:
+    return 1 + (project.fact(_LAST_ID, int) or 0)
+
+
 def _lasting_ids(
     project: Project, corpus: Corpus, words: Tier, own: dict[str, str]
-) -> dict[str, str]:
-    """An id for each label of `words`: the one in `own`, that of its place before, or a new one.
-
-    No id is ever given out twice, so one that is gone never comes to mean another word.
-    """
-    with project.transaction():
-        ids = own
+) -> tuple[dict[str, str], range]:
+    """An id for each label of `words`: the one in `own`, that of its place before, or a new one."""
+    with project.reading():
+        ids, first = own, _next_id(project)
         if not own and (old := project.machine_tier("words")):
             before = replace(
                 corpus, recordings=project.recordings(), utterances=project.utterances()
             )
             ids = inherited_ids(_placed(before, old), _placed(corpus, words))
-        last = project.fact(_LAST_ID, int) or 0
-        counts = Counter(span.label for spans in words.values() for span in spans)
-        new = [label for label, _ in counts.most_common() if label not in ids]
-        project.set_fact(_LAST_ID, last + len(new))
-    return ids | {label: f"w{number}" for number, label in enumerate(new, last + 1)}
+    counts = Counter(span.label for spans in words.values() for span in spans)
+    new = [label for label, _ in counts.most_common() if label not in ids]
+    named = {label: f"w{number}" for number, label in enumerate(new, first)}
+    return ids | named, range(first, first + len(new))
 
 
 def save_lexicon(project: Project, entries: Sequence[Entry], words: Tier) -> None:
@@ -71,8 +87,8 @@ def assemble(
     descriptions: Mapping[str, Description],
     trained: Discoverer | None,
     jobs: int | None,
-) -> tuple[dict[str, Tier], list[Entry], list[str]]:
-    """Tiers and entries for `corpus`, and the id of each of the vocabulary's types."""
+) -> Assembled:
+    """Tiers and entries for `corpus`. Writes nothing."""
     own, singles = {u.id for u in corpus.utterances}, map("only {}".format, count())
 
     def tier(pieces: Sequence[Stretch]) -> Tier:
@@ -84,7 +100,7 @@ def assemble(
     tokens = [token for part in found for token in part.words]
     tokens = [labelled(t, next(singles)) if t.span.label == "-1" else t for t in tokens]
     earlier = {str(number): id_ for number, id_ in enumerate(trained.ids if trained else ()) if id_}
-    ids = _lasting_ids(project, corpus, tier([Stretch(*token[:2]) for token in tokens]), earlier)
+    ids, new = _lasting_ids(project, corpus, tier([Stretch(*t[:2]) for t in tokens]), earlier)
     tokens = [labelled(token, ids[token.span.label]) for token in tokens if token.span.label in ids]
     words = tier([Stretch(*token[:2]) for token in tokens])
     entries = [
@@ -103,7 +119,7 @@ def assemble(
         "word-boundaries": tier([point for part in found for point in part.boundaries]),
     }
     types = range(len(trained.vocabulary.means) if trained else 0)
-    return tiers, entries, [ids.get(str(number), "") for number in types]
+    return Assembled(tiers, entries, [ids.get(str(number), "") for number in types], new)
 
 
 def save_found(

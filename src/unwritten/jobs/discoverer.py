@@ -45,6 +45,17 @@ class UnitModel:
             return cls(hmm=learn_units(speech, frames, count, seed=seed), centre=centre)
         return cls(articulatory=ArticulatoryUnits.learn(speech, heard, count, seed))
 
+    @property
+    def method(self) -> str:
+        return UNIT_METHODS[self.hmm is None]
+
+    @property
+    def count(self) -> int:
+        if self.articulatory:
+            return len(self.articulatory.centres)
+        assert self.hmm
+        return len(self.hmm.gaussians.bias)
+
     def find(self, speech: Stretches, heard: Impressions) -> Units:
         if self.articulatory:
             return self.articulatory.find(speech, heard)

@@ -13,7 +13,8 @@ from unwritten.formats.reading.settings import Settings
 from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key
-from unwritten.project.store import OWN_FILES, REPORT
+from unwritten.project.facts import OWN_FILES
+from unwritten.project.store import REPORT
 from unwritten.speech.audio import UnusableAudioError, fingerprint
 
 DRAFTED_TRANSLATIONS, TRANSLATION_SPANS, KEYWORDS = (

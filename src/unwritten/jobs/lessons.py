@@ -16,7 +16,7 @@ from unwritten.errors import InputError
 from unwritten.formats.reference_tiers import is_named_for, read_passages
 from unwritten.jobs import aligning
 from unwritten.jobs.corrected import taught_by_corrections
-from unwritten.jobs.listening import Heard
+from unwritten.jobs.listening import Heard, listen
 from unwritten.jobs.placing import Placer
 from unwritten.progress import Progress
 from unwritten.project import Project
@@ -35,7 +35,7 @@ class Taught(NamedTuple):
     problems: list[Problem]
 
 
-def word_times(path: Path, corpus: Corpus, *, needed: bool) -> Tier:
+def _word_times(path: Path, corpus: Corpus, *, needed: bool) -> Tier:
     """Words with their times, from a file of times or from ELAN and Praat files."""
     private = {
         source.path.resolve()
@@ -53,16 +53,21 @@ def word_times(path: Path, corpus: Corpus, *, needed: bool) -> Tier:
 
 
 def read_lessons(
+    path: Path,
     heard: Heard,
-    teacher: Heard,
-    timed: Tier,
-    extractor: Extractor,
+    other: Corpus | None,
+    extractors: Sequence[Extractor],
     jobs: int | None,
     progress: Progress,
-    *,
-    only_timed: bool,
 ) -> Taught:
-    """From `teacher`'s transcriptions and `timed` words. Raises `InputError` if nothing serves."""
+    """From the transcriptions and timed words at `path`. Raises `InputError` if nothing serves.
+
+    `other` is the corpus there; without one, `path` has words for `heard`.
+    """
+    teacher = (
+        listen(other, heard.store, extractors, jobs=jobs, progress=progress) if other else heard
+    )
+    timed = _word_times(path, teacher.corpus, needed=other is None)
     # Each grapheme is to be one sound, so that the sounds can be spelled again.
     spelling, speech = (
         replace(teacher.corpus.orthography, ipa=()),
@@ -71,7 +76,7 @@ def read_lessons(
     texts = {
         u.id: " ".join(word.label for word in timed.get(u.id, ())) or u.transcription or ""
         for u in teacher.corpus.utterances
-        if u.id in speech and not u.overlapped and (u.id in timed or not only_timed)
+        if u.id in speech and not u.overlapped and (u.id in timed or other)
     }
     written = [u for u in teacher.corpus.utterances if split_words(texts.get(u.id, ""), spelling)]
     words = {u.id: list(timed[u.id]) for u in written if u.id in timed}
@@ -83,7 +88,7 @@ def read_lessons(
     if seconds >= aligning.LEAST_TRANSCRIBED_SECONDS:
         scripts = [Pronouncer(spelling).script(texts[u.id]) for u in written]
         alignment = aligning.run_aligner(
-            teacher, extractor, written, scripts, "shared", jobs=jobs, progress=progress
+            teacher, extractors[0], written, scripts, "shared", jobs=jobs, progress=progress
         )
         fits = fit_to_learn_from(alignment.aligner, alignment.paths)
         for one in (one for one, fit in zip(alignment.read(), fits, strict=True) if fit):

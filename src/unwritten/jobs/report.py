@@ -7,6 +7,7 @@ from unwritten.formats.report.page import TIERS, Findings, render, wanted_clips
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
+from unwritten.project.facts import UNIT_DESCRIPTIONS
 from unwritten.project.store import REPORT, Project
 from unwritten.speech.clips import cut_clips
 
@@ -44,7 +45,7 @@ def write_report(
     path = own if output is None else Path(output)
     corpus = project.corpus()
     tiers = {name: project.tier(name) for name in TIERS}
-    sounds = project.fact("unit descriptions", dict[str, list[str]]) or {}
+    sounds = project.fact(UNIT_DESCRIPTIONS, dict[str, list[str]]) or {}
     findings = Findings(corpus, tiers, project.lexicon(), project.results(), sounds)
     inputs = input_files(corpus, project.folder)
     check_outputs([path], force=force or path.resolve() == own.resolve(), inputs=inputs)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from unwritten.corpus import Corpus, Tier
 from unwritten.formats.writing.output import write_files
 from unwritten.project import Project
-from unwritten.project.store import OWN_FILES
+from unwritten.project.facts import OWN_FILES
 
 
 def save_tiers(

@@ -13,6 +13,7 @@ from unwritten.jobs.placing import Placed, Placer
 from unwritten.jobs.score_breaks import BreakCard, break_card
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
+from unwritten.project.facts import WORDS_TAUGHT
 from unwritten.project.homes import extent
 from unwritten.scoring.baselines import blind_units, blind_words
 from unwritten.scoring.breaks import at_ends
@@ -132,7 +133,7 @@ def _score_words(
     problems: list[Problem],
 ) -> Scorecard:
     speech, units, found = map(project.machine_tier, ("speech", "units", "words"))
-    overlay, taught = project.overlay(), project.fact("learned from", list[str])
+    overlay, taught = project.overlay(), project.fact(WORDS_TAUGHT, list[str])
     problems += (
         Problem(str(project.folder), f"the tier {result.tier!r} is out of date: run discover again")
         for result in project.results()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from unwritten.corpus import Tier
 from unwritten.errors import InputError
 from unwritten.project import Project
+from unwritten.project.facts import BREAKS_TAUGHT
 from unwritten.scoring.breaks import BreakScores, best_blind_breaks, score_breaks
 
 
@@ -25,7 +26,7 @@ def break_card(project: Project, reference: Tier) -> BreakCard:
         project.overlay(),
     )
     seen = {
-        *(project.fact("breaks learned from", list[str]) or ()),
+        *(project.fact(BREAKS_TAUGHT, list[str]) or ()),
         *(overlay.touched() if overlay else ()),
     }
     kept = {id_: points for id_, points in reference.items() if id_ not in seen}

@@ -58,9 +58,9 @@ def best_within(query: Floats, frames: Floats) -> tuple[Path, float]:
     return trace(totals, end), 1 - totals[-1, end] / len(query)
 
 
-def average(examples: list[Floats], start: Floats, rounds: int = 2) -> Floats:
+def average(examples: list[Floats], start: Floats) -> Floats:
     """DTW barycentre averaging (Petitjean et al. 2011), with the length of `start`."""
-    for _ in range(rounds):
+    for _ in range(2):
         total = np.sum([frames[best_within(start, frames)[0]] for frames in examples], axis=0)
         start = unit_length(total)
     return start

@@ -36,7 +36,7 @@ def cluster(scheduler: str | None, progress: Progress = silent) -> Iterator[None
     except ImportError as error:
         raise InputError(
             "--scheduler needs Dask. Install unwritten with the extra `cluster`: "
-            "pip install '.[cluster]'"
+            'pip install ".[cluster]"'
         ) from error
     is_file = scheduler.endswith(".json")
     if is_file and not Path(scheduler).is_file():  # Dask would wait for it without end.

@@ -16,11 +16,9 @@ from unwritten.project.guesses import Guesses
 from unwritten.project.log import Log
 from unwritten.project.overlay import Overlay
 
-__all__ = ["DATABASE", "OWN_FILES", "REPORT", "SCHEMA_VERSION", "Project", "Result"]
+__all__ = ["DATABASE", "REPORT", "SCHEMA_VERSION", "Project", "Result"]
 
 REPORT = "report.html"
-OWN_FILES = "own files"
-"""The fact that lists the tables and pages which commands have written beside the report."""
 
 T = TypeVar("T")
 

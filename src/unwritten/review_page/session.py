@@ -17,9 +17,11 @@ from unwritten.formats.reading.files import SETTINGS_FILE
 from unwritten.jobs.correcting import Draft, correcting
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
+from unwritten.project.facts import UNIT_DESCRIPTIONS
 from unwritten.project.overlay import Overlay
 from unwritten.review_page.background import Background
 from unwritten.review_page.sound import Player
+from unwritten.units.describing import approximate_ipa
 
 _TIERS_HELD = 64
 
@@ -59,9 +61,7 @@ class View:
         }
 
     def ipa(self, form: str) -> str:
-        """Each unit's first symbol, or nothing unless all have one."""
-        symbols = [self.sounds.get(unit, [""])[0].split() for unit in form.split()]
-        return "".join(own[0] for own in symbols) if all(symbols) else ""
+        return approximate_ipa(form.split(), self.sounds)
 
 
 class Session:
@@ -120,7 +120,7 @@ class Session:
             else:
                 self._held.cache_clear()
                 guesses, tiers = project.guesses(), project.tier_names()
-                sounds = project.fact("unit descriptions", dict[str, list[str]]) or {}
+                sounds = project.fact(UNIT_DESCRIPTIONS, dict[str, list[str]]) or {}
         view = View(Overlay(guesses, corrections), tiers, sounds, last.revision + 1 if last else 0)
         self._saves, self._results, self._viewed_settings = saves, results, settings
         return view

@@ -9,11 +9,11 @@ from msgspec.structs import asdict
 from unwritten.errors import InputError
 from unwritten.formats.writing import FORMATS
 from unwritten.project import Project
+from unwritten.project.facts import DISCOVER_OPTIONS
 from unwritten.review_page.session import Body, Current, as_json, decoded
 
 router = APIRouter()
 
-OPTIONS = "discover options"
 """The fact in which `discover` records the keyword arguments of its last run."""
 
 EXPORTS = "exports"
@@ -40,7 +40,7 @@ def state(session: Current, returned: bool = False) -> Response:
 
 def last_options(project: Project) -> dict[str, Any]:
     """The keyword arguments that repeat the project's last run of `discover`."""
-    if (recorded := project.fact(OPTIONS, dict[str, Any])) is not None:
+    if (recorded := project.fact(DISCOVER_OPTIONS, dict[str, Any])) is not None:
         return recorded
     # Nothing says what the report was allowed to hold, so it gets no voices and no names.
     options: dict[str, Any] = {"audio": False, "anonymous": True}

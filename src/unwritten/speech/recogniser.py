@@ -1,6 +1,7 @@
 """Whisper, whole, to write down speech in a language that it knows."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from statistics import mode
 from typing import Any
@@ -21,15 +22,22 @@ def _load(source: str) -> tuple[Any, Any]:
         transformers = import_module("transformers")
     except ImportError as error:
         raise InputError(
-            "--draft-translations needs transformers. Run: pip install -e '.[encoders]'"
+            '--draft-translations needs transformers. Run: pip install -e ".[encoders]"'
         ) from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    try:
+
+    def load(**where: bool) -> tuple[Any, Any]:
         model = transformers.WhisperForConditionalGeneration.from_pretrained(
-            source, use_safetensors=True
+            source, use_safetensors=True, **where
         )
-        return model, transformers.WhisperProcessor.from_pretrained(source)
+        return model, transformers.WhisperProcessor.from_pretrained(source, **where)
+
+    # With no network, asking the hub about each file would take minutes.
+    with suppress(OSError, ValueError):
+        return load(local_files_only=True)
+    try:
+        return load()
     except (OSError, ValueError) as error:
         raise InputError(
             f"The Whisper model {source} is no folder here, and could not be downloaded. Save the "

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -89,7 +90,7 @@ def describe(totals: Frames, symbols: Sequence[str]) -> Description:
     return Description(" ".join(shown), ", ".join(["vowel"] * is_vowel + terms))
 
 
-def approximate_ipa(units: Sequence[str], descriptions: Mapping[str, Description]) -> str:
+def approximate_ipa(units: Sequence[str], descriptions: Mapping[str, Sequence[str]]) -> str:
     """Two units in a row that sound alike are most often one phone."""
-    symbols = [descriptions[unit].symbols.split()[0] for unit in units if unit in descriptions]
-    return "".join(s for n, s in enumerate(symbols) if not n or s != symbols[n - 1])
+    symbols = (descriptions[unit][0].partition(" ")[0] for unit in units if unit in descriptions)
+    return "".join(symbol for symbol, _ in groupby(symbols))

@@ -107,7 +107,10 @@ class _School:
         known: Mask,
         among: Indices,
         advance: Advance,
-        **recipe: float,
+        *,
+        steps: float,
+        dropout: float,
+        rate: float = _RATE,
     ) -> tuple[Weights, ...]:
         def run(number: int) -> Weights:
             torch.set_num_threads(1)
@@ -116,11 +119,11 @@ class _School:
                 self.frames,
                 self.speech.offsets,
                 partial(self._loss, known),
-                steps=round(recipe["steps"]),
+                steps=round(steps),
                 crops=_CROPS,
                 seed=(self.seed, number, len(among)),
-                rate=recipe.get("rate", _RATE),
-                dropout=recipe["dropout"],
+                rate=rate,
+                dropout=dropout,
                 among=among,
                 advance=lambda amount: advance(amount / len(networks)),
             )
