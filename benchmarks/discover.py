@@ -1,5 +1,6 @@
 """`discover` with default settings: scores beside baselines, glosses, time and memory."""
 
+import json
 import shutil
 import time
 from collections import Counter, defaultdict
@@ -10,7 +11,7 @@ from statistics import fmean
 from unittest.mock import patch
 
 import numpy as np
-from common import corpus_of, fresh_project, mboshi_ids, options, run_command, write_table
+from common import corpus_of, fresh_project, mboshi_ids, options, run_python, write_table
 
 import unwritten
 from unwritten.corpus import Span, Tier
@@ -155,6 +156,27 @@ def ablate(data: Path, scratch: Path) -> None:
             print(f"{name:34} {score_words(project.tier('words'), words, phones)}", flush=True)
 
 
+def speed(data: Path, work: Path) -> None:
+    """Both start from the audio files and an empty cache, in a process of their own."""
+    from peers.bare_encoder import bare_pass_seconds
+
+    corpus = data / "mboshi" / "corpus"
+    given = json.dumps({"corpus": str(corpus), "work": str(work), "features": "encoder"})
+    runs = {
+        "features": (Path(__file__).with_name("speed.py"), "--call", "features", given, 1),
+        "discover": ("-m", "unwritten", "discover", corpus, "-o", work, "--quiet"),
+    }
+    costs = {}
+    for name, arguments in runs.items():
+        shutil.rmtree(work, ignore_errors=True)
+        costs[name] = run_python(*arguments)
+    bare = bare_pass_seconds(corpus_of(data, "mboshi"))
+    print(f"bare encoder pass {bare:.0f} s")
+    for name, ((seconds, gigabytes), busy, _) in costs.items():
+        print(f"{name}: {seconds:.0f} s, {seconds / bare:.2f} of it", end="; ")
+        print(f"{gigabytes:.2f} GB, {busy / seconds:.2f} cores")
+
+
 def main() -> None:
     parser = options(
         __doc__, ["speed", "ablation", "audio", "first_200", "train", "mboshi", "griko", "timit"]
@@ -163,15 +185,7 @@ def main() -> None:
     given = parser.parse_args()
     for part in given.parts:
         if part == "speed":
-            from peers.bare_encoder import bare_pass_seconds
-
-            work = given.scratch / "cold"
-            shutil.rmtree(work, ignore_errors=True)
-            cold = run_command("discover", given.data / "mboshi" / "corpus", "-o", work)
-            warm = run_command("discover", given.data / "mboshi" / "corpus", "-o", work)
-            bare = bare_pass_seconds(corpus_of(given.data, "mboshi"))
-            print(f"cold {cold.seconds:.0f} s, {cold.gigabytes:.2f} GB; warm {warm.seconds:.0f} s")
-            print(f"bare encoder pass {bare:.0f} s; ratio {cold.seconds / bare:.2f}")
+            speed(given.data, given.scratch / "cold")
         elif part == "ablation":
             ablate(given.data, given.scratch)
         else:

@@ -9,6 +9,10 @@
 | cores | CPU time over the time that passed, when cold |
 | function, again | two calls in one process that has imported it, with the cache filled |
 
+`--once` gives the first column alone, and keeps the project and its cache from command to command
+and from run to run: for large inputs, where encoding each time would take hours. Delete
+SCRATCH/speed-*/work to start afresh.
+
 `features` is the first stage of every job alone: from audio files to the cache. `download` and
 `fetch` are left out, since they time the network. A request is cold in a server just started.
 """
@@ -68,11 +72,12 @@ def call_function(name: str, keywords: str, times: str) -> None:
 
 
 class Bench:
-    def __init__(self, folder: Path, kind: str, functions: bool) -> None:
-        self.folder, self.kind, self.functions, self.done = folder, kind, functions, set()
+    def __init__(self, folder: Path, kind: str, once: bool) -> None:
+        self.folder, self.kind, self.once = folder, kind, once
         self.table, self.work, self.out = (folder / n for n in ("utterances.tsv", "work", "out"))
-        for old in (self.work, self.out):
+        for old in () if once else (self.work, self.out):
             shutil.rmtree(old, ignore_errors=True)
+        self.done = self.work / "timed"
         with (folder / "words.txt").open(encoding="utf-8") as file:
             words = (line.split() for line in file)
             self.word = next(word for word in words if float(word[2]) - float(word[1]) > 0.35)
@@ -116,7 +121,8 @@ class Bench:
 
     def run(self, call: Call) -> tuple:
         name = call.label.split()[0]
-        self.done.add(call.label)
+        self.done.mkdir(parents=True, exist_ok=True)
+        (self.done / call.label).touch()
         if name == "features":
             return self.run_function(call, 1)
         quiet = ["--quiet"] * (name not in ("help", "score"))
@@ -130,17 +136,17 @@ class Bench:
     def prepare_for(self, label: str) -> None:
         needs = [NEEDS.get(label, "discover")] if label.split()[0] in OTHERS else []
         for need in [*needs, *["export eaf"] * (label == "import")]:
-            if need not in self.done:
+            if not (self.done / need).exists():
                 self.run(next(c for c in self.calls(need.split()[0]) if c.label == need))
 
     def show(self, name: str) -> None:
         for call in self.calls(name):
             self.prepare_for(call.label)
-            if name in (*ENCODING, "features"):
+            if name in (*ENCODING, "features") and not self.once:
                 shutil.rmtree(self.work / "cache", ignore_errors=True)
-            (cold, busy, _), (warm, _, _) = self.run(call), self.run(call)
-            cells = [*cold, busy / cold.seconds, *warm]
-            if self.functions and name != "help":
+            cold, busy, _ = self.run(call)
+            cells = [*cold, busy / cold.seconds, *(() if self.once else self.run(call)[0])]
+            if not self.once and name != "help":
                 cost, _, output = self.run_function(call, 2)
                 cells += [*map(float, output.split()), cost.gigabytes]
             show_row(call.label, cells)
@@ -209,7 +215,7 @@ def main() -> None:
     parser = options(__doc__.splitlines()[0], PARTS)
     parser.add_argument("--commands", nargs="*", choices=known, default=known)
     parser.add_argument("--features", choices=("encoder", "mfcc"), default="encoder")
-    parser.add_argument("--no-functions", action="store_true", help="halves the time")
+    parser.add_argument("--once", action="store_true", help="each command once, in one project")
     parser.add_argument("--scale", type=float, default=1, help="of each input, for a quick trial")
     given = parser.parse_args()
     for part in given.parts:
@@ -218,7 +224,7 @@ def main() -> None:
             # Apart, since a child's peak memory is never reported below that of its parent.
             with get_context("spawn").Pool(1) as pool:
                 pool.apply(build, (given.data, part, given.scale, folder))
-        bench = Bench(folder, given.features, not given.no_functions)
+        bench = Bench(folder, given.features, given.once)
         print(f"\n{part}: {bench.hours():.2f} hours")
         show_row("", ["cold s", "GB", "cores", "warm s", "GB", "function s", "again s", "GB"])
         for name in (name for name in known if name in given.commands):

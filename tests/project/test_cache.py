@@ -1,3 +1,4 @@
+import mmap
 import os
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +15,7 @@ ROWS = np.arange(12, dtype=np.float16).reshape(6, 2)
 def test_blocks_come_back_as_one_mapped_array(tmp_path):
     Cache(tmp_path).save("a", [ROWS[:2], ROWS[2:]], 6)
     loaded = Cache(tmp_path).load("a")
-    assert isinstance(loaded.base, np.memmap)
+    assert isinstance(loaded.base, mmap.mmap)
     assert loaded.dtype == np.float16 and np.array_equal(loaded, ROWS)
 
 

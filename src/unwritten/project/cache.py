@@ -1,6 +1,7 @@
 """`cache/`: arrays that took long to make, named by the audio and settings that made them."""
 
 import hashlib
+import mmap
 import os
 import re
 import time
@@ -10,9 +11,10 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from io import BytesIO
 from itertools import chain
+from math import prod
 from pathlib import Path
 from tokenize import TokenError
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.lib import format as npy
@@ -40,17 +42,31 @@ def audio_key(recording: Recording) -> str:
     return f"{recording.fingerprint}-{digest(recording.channel, excluded)}"
 
 
-def _stamp(path: Path) -> tuple[str, int, int]:
-    status = path.stat()
-    return path.name, status.st_size, status.st_mtime_ns
+class _Layout(NamedTuple):
+    """Of a file that has been checked."""
+
+    stamp: tuple[int, int]
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    offset: int
 
 
-def _checksum_holds(path: Path) -> bool:
-    checksum = 0
-    with path.open("rb", buffering=0) as file:  # Read, since mapped pages would count as memory.
-        while data := file.read(_BYTES_AT_ONCE):
-            checksum = zlib.crc32(data, checksum)
-    return checksum == _RESIDUE
+def _stamp(status: os.stat_result) -> tuple[int, int]:
+    return status.st_size, status.st_mtime_ns
+
+
+def _read_layout(file: BinaryIO) -> _Layout:
+    """Raises `ValueError` for a damaged file. The first release wrote them with no checksum."""
+    stamp, checksum = _stamp(os.fstat(file.fileno())), 0
+    while data := file.read(_BYTES_AT_ONCE):  # Read, since mapped pages would count as memory.
+        checksum = zlib.crc32(data, checksum)
+    file.seek(0)
+    npy.read_magic(file)
+    shape, by_column, dtype = npy.read_array_header_1_0(file)
+    is_bare = file.tell() + prod(shape) * dtype.itemsize == stamp[0]
+    if by_column or dtype.hasobject or not (checksum == _RESIDUE or is_bare):
+        raise ValueError
+    return _Layout(stamp, shape, dtype, file.tell())
 
 
 class Cache:
@@ -61,7 +77,7 @@ class Cache:
 
     def __init__(self, project_folder: Path) -> None:
         self.folder = project_folder.absolute() / "cache"
-        self._checked: set[tuple[str, int, int]] = set()
+        self._checked: dict[str, _Layout] = {}
 
     def __reduce__(self) -> tuple[object, ...]:
         return Cache, (self.folder.parent,)
@@ -73,29 +89,32 @@ class Cache:
         return os.listdir(self.folder) if self.folder.is_dir() else []  # noqa: PTH208
 
     def holds(self, name: str) -> bool:
-        """Reads the file through, unless this object has seen it as it is."""
-        path = self._path(name)
-        try:
-            stamp = _stamp(path)
-            if stamp not in self._checked and not (_checksum_holds(path) or _is_bare(path)):
-                return False
-        except (OSError, ValueError, EOFError, SyntaxError, TokenError, TypeError):
-            return False  # NumPy raises any of these for a garbled header.
-        self._checked.add(stamp)
-        return True
+        return self.load(name) is not None
 
     def load(self, name: str) -> NDArray[Any] | None:
-        """Memory-mapped. Let go of it before its file is purged, which Windows would refuse."""
-        with suppress(OSError, ValueError, EOFError):
-            if self.holds(name):
-                return np.asarray(np.load(self._path(name), mmap_mode="r"))
+        """Memory-mapped. Let go of it before its file is purged, which Windows would refuse.
+
+        Reads the file through, unless this object has seen it as it is.
+        """
+        # NumPy raises any of these for a garbled header.
+        with (
+            suppress(OSError, ValueError, EOFError, SyntaxError, TokenError, TypeError),
+            self._path(name).open("rb", buffering=0) as file,
+        ):
+            layout = self._checked.get(name)
+            if layout is None or layout.stamp != _stamp(os.fstat(file.fileno())):
+                layout = self._checked[name] = _read_layout(file)
+            # Not by `np.load`, which takes ten times as long, and a job loads each file often.
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return np.ndarray(layout.shape, layout.dtype, mapped, layout.offset)
         return None
 
     def save(self, name: str, blocks: Iterable[NDArray[Any]], rows: int) -> None:
         """Joins `blocks` of `rows` rows in all on disk, without holding them in memory."""
         self.folder.mkdir(exist_ok=True)
         first, header, checksum = next(blocks := iter(blocks)), BytesIO(), 0
-        layout = {"shape": (rows, *first.shape[1:]), "fortran_order": False}
+        shape = rows, *first.shape[1:]
+        layout = {"shape": shape, "fortran_order": False}
         npy.write_array_header_1_0(header, npy.header_data_from_array_1_0(first) | layout)
         partial = self.folder / f"{name}.{uuid.uuid4().hex[:12]}.part"
         try:
@@ -104,17 +123,17 @@ class Cache:
                     file.write(data)
                     checksum = zlib.crc32(data, checksum)
                 file.write(checksum.to_bytes(_CHECKSUM_BYTES, "little"))
-            self._finish(partial, name)
+            self._finish(partial, name, shape, first.dtype, header.tell())
         except BaseException as error:
             partial.unlink(missing_ok=True)
             if isinstance(error, OSError):  # That of a full disk names no place.
                 error.filename = error.filename or str(self.folder)
             raise
 
-    def _finish(self, partial: Path, name: str) -> None:
+    def _finish(self, partial: Path, name: str, *layout: Any) -> None:
         try:
             partial.replace(self._path(name))
-            self._checked.add(_stamp(self._path(name)))
+            self._checked[name] = _Layout(_stamp(self._path(name).stat()), *layout)
         except FileNotFoundError:
             pass  # Another command has made the same, or has purged it.
         except PermissionError:
@@ -124,9 +143,8 @@ class Cache:
 
     def kept(self, name: str, make: Callable[[], NDArray[Any]]) -> NDArray[Any]:
         """A small array, made only if it is not there yet."""
-        with suppress(FileNotFoundError):
-            if self.holds(name):
-                return np.asarray(np.load(self._path(name)))
+        if (held := self.load(name)) is not None:
+            return held.copy()
         array = make()
         self.save(name, [array], len(array))
         return np.array(array)
@@ -153,11 +171,3 @@ class Cache:
 
 def _bytes(block: NDArray[Any]) -> memoryview:
     return np.ascontiguousarray(block).reshape(-1).view(np.uint8).data
-
-
-def _is_bare(path: Path) -> bool:
-    """Whether it is a whole array with no checksum, as the first release wrote them."""
-    with path.open("rb") as file:
-        npy.read_magic(file)
-        shape, _, dtype = npy.read_array_header_1_0(file)
-        return bool(file.tell() + np.prod(shape) * dtype.itemsize == path.stat().st_size)

@@ -19,8 +19,8 @@ from unwritten.transcription.network import Network, Sample, character_scores, t
 
 _CHARACTER = regex.compile(r"\X")
 _LONGEST_FRAMES = 600
-_PASSES, _STEPS, _BATCH_FRAMES = 9, 3000, (1000, 2400)
-FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.3, 4e-3, 2.5e-3
+_PASSES, _STEPS, _BATCH_FRAMES = 9, 6000, (500, 1600)
+FINISHING_SHARE, _RATE, _FINISHING_RATE = 0.3, 3e-3, 2e-3
 # A few sentences are soon learned by heart, and more passes over them teach nothing.
 _MOST_PASSES = 160
 
