@@ -20,6 +20,7 @@ from unwritten.corpus import Corpus, Recording, Source, Span, Utterance
 from unwritten.formats.annotations import read_documents
 from unwritten.formats.writing import eaf, textgrid
 from unwritten.formats.writing.share import for_sharing
+from unwritten.formats.writing.stamp import refuse_edited_files
 
 WRITERS = {"eaf": eaf, "textgrid": textgrid}
 REAL = SHARED / "formats"
@@ -296,7 +297,7 @@ def test_merely_saving_a_file_is_no_edit(own_file, tmp_path):
     else:
         parselmouth.read(str(copy)).save_as_short_text_file(str(copy))
     assert copy.read_bytes() != before
-    WRITERS[format_of(copy)].check_replaceable(copy)
+    refuse_edited_files([copy], WRITERS[format_of(copy)].read_stamp, ())
     assert labelled(exported(copy, tmp_path / "again")) == labelled(copy)
 
 

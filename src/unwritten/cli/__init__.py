@@ -1,5 +1,6 @@
 """The command line: parse, call the job of the same name, show."""
 
+import gc
 import io
 import sys
 from importlib import import_module
@@ -51,6 +52,7 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Not every console can show every script.
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(100_000)  # Tiers are millions of small objects, and hold no cycles.
     try:
         build_app()(arguments, prog_name="unwritten")
     except (InputError, OSError) as error:

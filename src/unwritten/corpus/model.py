@@ -74,6 +74,11 @@ class Utterance:
     overlapped: bool = False
     """Someone else speaks at the same time, so models are applied to it but not trained on it."""
 
+    @property
+    def extent(self) -> Span:
+        """A point while its end is unknown."""
+        return Span(self.start, self.end or self.start)
+
 
 @dataclass(frozen=True, slots=True)
 class Rendition:

@@ -3,6 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+# Times that have been shifted by an offset are no longer exact.
+_SLACK_SECONDS = 1e-6
+
 
 class Span(NamedTuple):
     """A labelled stretch of a recording, in seconds from its start. A point has start == end."""
@@ -23,6 +26,14 @@ class Span(NamedTuple):
 
 Tier = Mapping[str, Sequence[Span]]
 """Spans in time order for each utterance id. Pauses have no span."""
+
+
+def touches(start: float | None, end: float | None, holes: Sequence[Span]) -> bool:
+    """Whether a stretch or a point lies partly in a hole. One with no time might, so it does."""
+    if start is None or end is None:
+        return bool(holes)
+    slack = _SLACK_SECONDS if end > start else -_SLACK_SECONDS
+    return any(start + slack < hole.end and hole.start < end - slack for hole in holes)
 
 
 def subtract(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:

@@ -6,7 +6,7 @@ from math import ceil
 
 import numpy as np
 
-from unwritten.corpus import Span, Utterance
+from unwritten.corpus import Utterance
 from unwritten.speech.stretches import Stretch
 
 # A batch is measured against itself in places, so a very small one joins the one before.
@@ -14,11 +14,11 @@ _LEAST_LAST_BATCH = 0.1
 
 
 def whole(utterances: Sequence[Utterance]) -> list[Stretch]:
-    return [Stretch(u, Span(u.start, u.end or u.start)) for u in utterances]
+    return [Stretch(u, u.extent) for u in utterances]
 
 
 def lengths(utterances: Sequence[Utterance]) -> list[float]:
-    return [span.duration for _, span in whole(utterances)]
+    return [utterance.extent.duration for utterance in utterances]
 
 
 def in_batches(utterances: Sequence[Utterance], seconds: float) -> list[Sequence[Utterance]]:

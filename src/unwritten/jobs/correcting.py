@@ -25,11 +25,11 @@ from unwritten.corpus.corrections import (
     Text,
     text_digest,
 )
+from unwritten.corpus.timeline import touches
 from unwritten.errors import InputError
-from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.guesses import Guesses
-from unwritten.project.homes import Conflict, extent
+from unwritten.project.homes import Conflict
 from unwritten.project.overlay import Overlay
 from unwritten.project.placement import own_text
 
@@ -64,7 +64,7 @@ class Draft:
     def place(self, at: Example) -> Place:
         utterance = self._utterance(at.utterance)
         recording = self.overlay.guesses.homes.recording(utterance)
-        first, last = utterance.start - _OVERHANG_SECONDS, extent(utterance).end + _OVERHANG_SECONDS
+        first, last = utterance.start - _OVERHANG_SECONDS, utterance.extent.end + _OVERHANG_SECONDS
         if not max(0, first) <= at.start <= at.end <= last:
             raise InputError(f"{at.start:g} to {at.end:g} s is not within {at.utterance}.")
         if touches(at.start, at.end, recording.excluded):
@@ -95,7 +95,7 @@ class Draft:
         """A translation, or with no language the transcription."""
         own = self._utterance(utterance)
         change = Text(language, text.strip(), text_digest(own_text(own, language)))
-        self.add(Example(utterance, *extent(own)[:2]), change)
+        self.add(Example(utterance, *own.extent[:2]), change)
 
     def new_entry(self) -> str:
         """An id that no entry has had, or will."""

@@ -8,9 +8,8 @@ from math import inf
 from pathlib import Path
 
 from unwritten.corpus import Corpus, Recording, Span
-from unwritten.corpus.timeline import subtract
+from unwritten.corpus.timeline import subtract, touches
 from unwritten.formats.reading.settings import Settings
-from unwritten.formats.writing.share import touches
 from unwritten.project import Project
 from unwritten.project.cache import PROJECTIONS, Cache, audio_key
 from unwritten.project.facts import OWN_FILES

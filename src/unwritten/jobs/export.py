@@ -2,10 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib import import_module
 from pathlib import Path
 
@@ -17,13 +16,12 @@ from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.formats.writing.share import for_sharing
 from unwritten.formats.writing.sheets import TYPED, text_kind
-from unwritten.formats.writing.stamp import IMPORTED, EditedError
+from unwritten.formats.writing.stamp import IMPORTED, refuse_edited_files
 from unwritten.jobs.inputs import input_files
 from unwritten.jobs.sync import open_project
 from unwritten.progress import Progress, silent
 from unwritten.project import Result
 from unwritten.project.database import UnsavedError
-from unwritten.project.homes import extent
 from unwritten.project.models import PRONUNCIATIONS, read_model
 from unwritten.project.overlay import Overlay
 
@@ -93,26 +91,26 @@ def export(
             imported,
         )
         rendered: Rendered = writer.render(for_sharing(contents) if share else contents)
-        files = {folder / path: data for path, data in rendered.files.items()}
+        files = {folder / name: name for name in rendered.files}
         record = f"export {format} {folder}"
         last = _still_as_written(project.fact(record, dict[str, str]) or {})
         strange = [path for path in files if path not in last and path.exists()]
         inputs = input_files(corpus, project.folder, strange)
         check_outputs(files, force=force, inputs=inputs)
-        if hasattr(writer, "check_replaceable"):
-            refuse_edited(strange, partial(writer.check_replaceable, imported=imported))
+        if hasattr(writer, "read_stamp"):
+            refuse_edited_files(strange, writer.read_stamp, imported)
         if rendered.stamped:
             try:
                 project.log.save_exports(rendered.stamped)
             except UnsavedError as error:
                 message = f"edits to these files cannot be imported: {error}"
                 rendered.problems.append(Problem(str(folder), message))
-        for path, data in files.items():
-            write_atomically(path, data)
+        for path, name in files.items():
+            write_atomically(path, data := rendered.files[name])
+            last[path] = _digest(data)
         if force:
             # What is left of the last export may hold names or audio that this one leaves out.
             _remove(last.keys() - files.keys(), unless=inputs)
-        last |= {path: _digest(data) for path, data in files.items()}
         with suppress(UnsavedError):  # A project may be on a disk that is only read.
             project.set_fact(record, {str(path): last[path] for path in last if path.exists()})
     return Exported(tuple(files), (*_stale_tiers(work, results), *rendered.problems))
@@ -134,7 +132,7 @@ def _typed_tiers(overlay: Overlay) -> dict[str, dict[str, list[Span]]]:
     """Transcriptions and translations from review, which the user's own files lack."""
     tiers: dict[str, dict[str, list[Span]]] = defaultdict(dict)
     for id_ in overlay.texts:
-        whole = extent(overlay.guesses.utterances[id_])
+        whole = overlay.guesses.utterances[id_].extent
         for language, text in overlay.typed(id_).items():
             if text:
                 tiers[TYPED + text_kind(language)][id_] = [whole._replace(label=text)]
@@ -152,16 +150,6 @@ def _still_as_written(digests: Mapping[str, str]) -> dict[Path, str]:
         for name, digest in digests.items()
         if (path := Path(name)).is_file() and _digest(path.read_bytes()) == digest
     }
-
-
-def refuse_edited(paths: Iterable[Path], check_replaceable: Callable[[Path], None]) -> None:
-    for path in paths:
-        try:
-            check_replaceable(path)
-        except EditedError:
-            raise
-        except InputError:
-            continue  # A file that is not even of this format is no export.
 
 
 def _remove(paths: set[Path], *, unless: Iterable[Path]) -> None:

@@ -22,12 +22,12 @@ from unwritten.corpus.corrections import (
     Text,
     text_digest,
 )
+from unwritten.corpus.timeline import touches
 from unwritten.errors import InputError
 from unwritten.formats.annotations import annotation_format, read_documents
 from unwritten.formats.document import MACHINE_PREFIX, Document, DocumentTier
 from unwritten.formats.exported import Written, WrittenUtterance, key
 from unwritten.formats.writing import eaf, textgrid
-from unwritten.formats.writing.share import touches
 from unwritten.formats.writing.sheets import TYPED, UTTERANCES
 from unwritten.formats.writing.stamp import IMPORTED, STAMP, is_machine
 from unwritten.jobs.correcting import Draft, correcting, user_name

@@ -140,14 +140,13 @@ def _onto(heard: Heard, teacher: Heard, *tiers: Tier) -> tuple[Heard, list[Tier]
     moved: list[dict[str, list[Span]]] = [defaultdict(list) for _ in tiers]
     added = []
     for u in (u for u in teacher.corpus.utterances if u.id in tiers[0]):
-        extent = Span(u.start, u.end or 0)
-        homes = [h for h in own[sounds[1][u.recording or ""]] if extent.overlap(_extent(h))]
+        homes = [h for h in own[sounds[1][u.recording or ""]] if u.extent.overlap(h.extent)]
         if not homes:
             homes = [replace(u, id=_ELSEWHERE + u.id, recording=_ELSEWHERE + (u.recording or ""))]
             added += homes
         for tier, target in zip(tiers, moved, strict=True):
             for span in tier.get(u.id, ()):
-                target[max(homes, key=lambda home: span.overlap(_extent(home))).id].append(span)
+                target[max(homes, key=lambda home: span.overlap(home.extent)).id].append(span)
     wanted = {u.recording for u in added}
     recordings = [replace(r, id=_ELSEWHERE + r.id) for r in teacher.corpus.recordings]
     corpus = replace(
@@ -158,10 +157,6 @@ def _onto(heard: Heard, teacher: Heard, *tiers: Tier) -> tuple[Heard, list[Tier]
     speech = {**heard.speech, **{_ELSEWHERE + id_: spans for id_, spans in teacher.speech.items()}}
     ordered: list[Tier] = [{id_: sorted(spans) for id_, spans in tier.items()} for tier in moved]
     return replace(heard, corpus=corpus, speech=speech), ordered
-
-
-def _extent(utterance: Utterance) -> Span:
-    return Span(utterance.start, utterance.end or 0)
 
 
 def with_corrections(lessons: Lessons, project: Project, corpus: Corpus) -> Lessons:

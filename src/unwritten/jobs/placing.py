@@ -11,7 +11,6 @@ from unwritten.corpus import Corpus, Recording, Span, Utterance
 from unwritten.errors import InputError
 from unwritten.formats.reading.files import folded
 from unwritten.formats.reference_tiers import Passage
-from unwritten.project.homes import extent
 
 
 @dataclass(slots=True)
@@ -81,7 +80,7 @@ class Placer:
     ) -> None:
         """Gives each span to the utterance, or else the gap, that it lies in most."""
         homes = [
-            extent(utterance)._replace(label=utterance.id)
+            utterance.extent._replace(label=utterance.id)
             for recording in recordings
             for utterance in self._within[recording.id]
         ]

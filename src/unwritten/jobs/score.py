@@ -14,7 +14,6 @@ from unwritten.jobs.score_breaks import BreakCard, break_card
 from unwritten.jobs.sync import open_project
 from unwritten.project import Project
 from unwritten.project.facts import WORDS_TAUGHT
-from unwritten.project.homes import extent
 from unwritten.scoring.baselines import blind_units, blind_words
 from unwritten.scoring.breaks import at_ends
 from unwritten.scoring.units import UnitScores, score_units
@@ -104,7 +103,7 @@ def score(
 
 
 def _extents(corpus: Corpus) -> dict[str, Span]:
-    return {utterance.id: extent(utterance) for utterance in corpus.utterances}
+    return {utterance.id: utterance.extent for utterance in corpus.utterances}
 
 
 def _read(

@@ -15,7 +15,7 @@ from unwritten.defaults import DEFAULT_ENCODER, DEFAULT_HITS
 from unwritten.errors import InputError
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.output import write_files
-from unwritten.formats.writing.stamp import IMPORTED
+from unwritten.formats.writing.stamp import IMPORTED, refuse_edited_files
 from unwritten.formats.writing.tsv import table_bytes
 from unwritten.jobs.clip_queries import clip_at, clip_frames, read_clip
 from unwritten.jobs.entry_queries import chosen_entry, sharpened
@@ -179,7 +179,6 @@ def _files(
 ) -> dict[Path, bytes]:
     if format == "eaf":
         from unwritten.formats.writing import eaf
-        from unwritten.jobs.export import refuse_edited
 
         tier, part = defaultdict(list), corpus.only({hit.recording for hit in hits})
         for hit in sorted(hits):
@@ -189,7 +188,7 @@ def _files(
         contents = Contents(part, {"search": tier}, (), project.uuid, created, folder)
         rendered = eaf.render(replace(contents, imported=imported))
         files = {folder / path: data for path, data in rendered.files.items()}
-        refuse_edited(filter(Path.exists, files), eaf.check_replaceable)
+        refuse_edited_files(filter(Path.exists, files), eaf.read_stamp, imported)
         return files
     if format == "tsv":
         return {folder / "hits.tsv": table_bytes(Hit._fields, hits)}

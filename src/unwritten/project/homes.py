@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from unwritten.corpus import Recording, Span, Utterance
+from unwritten.corpus import Recording, Utterance
 from unwritten.corpus.corrections import Correction, Place, Settled
 
 Cause = Literal["recut", "new sound", "new text"]
@@ -40,10 +40,6 @@ def in_force(corrections: Sequence[Correction]) -> Iterator[Correction]:
             yield correction
         elif change.keep and not isinstance(correction.change, Settled):
             yield correction._replace(place=place)
-
-
-def extent(utterance: Utterance) -> Span:
-    return Span(utterance.start, utterance.end or utterance.start)
 
 
 class Homes:

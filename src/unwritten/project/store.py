@@ -175,14 +175,16 @@ class Project(Database):
         self, name: str, label: str | None = None, *, recording: str | None = None
     ) -> dict[str, list[Span]]:
         """As `tier`, with no corrections. `recording` is the id of the only one to read."""
-        tier = defaultdict(list)
-        for utterance, *span in self._db.execute(
+        # Times, labels and confidences recur, and one object for each takes a third of the memory.
+        tier, same = defaultdict(list), dict[Any, Any]().setdefault
+        for utterance, start, end, text, sure in self._db.execute(
             "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ?1 "
             f"AND (?2 IS NULL OR label = ?2) AND {'recording = ?3' if recording else '?3 IS NULL'} "
             "ORDER BY rowid",
             (name, label, recording),
         ):
-            tier[utterance].append(Span(*span))
+            span = Span(same(start, start), same(end, end), same(text, text), same(sure, sure))
+            tier[utterance].append(span)
         return dict(tier)
 
     def save_tier(

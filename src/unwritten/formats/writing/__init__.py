@@ -2,8 +2,7 @@
 
 FORMATS = ("tsv", "zerospeech", "textgrid", "eaf", "flextext", "lift", "cldf", "mfa-dictionary")
 """Each is a module here, with `render(contents) -> Rendered`. One whose files the user goes on
-working in also has `check_replaceable`, which refuses to let an edited one be overwritten, and
-`read_stamp`."""
+working in also has `read_stamp`."""
 
 DICTIONARIES = ("lift", "cldf")
 """These hold only what a person has accepted, unless guesses are asked for."""

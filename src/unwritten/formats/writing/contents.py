@@ -1,6 +1,8 @@
 """What every writer is given, and what it gives back."""
 
-from collections.abc import Collection, Mapping
+import zlib
+from collections import UserDict
+from collections.abc import Collection, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from uuid import UUID, uuid5
@@ -45,11 +47,21 @@ class Contents:
         return grouped
 
 
+class Packed(UserDict[Path, bytes]):
+    """Held compressed, since an hour of tiers makes up to 60 MB of ELAN files."""
+
+    def __setitem__(self, path: Path, data: bytes) -> None:
+        self.data[path] = zlib.compress(data, 1)
+
+    def __getitem__(self, path: Path) -> bytes:
+        return zlib.decompress(self.data[path])
+
+
 @dataclass(frozen=True, slots=True)
 class Rendered:
     """Files that are ready to be written, and what could not go into them."""
 
-    files: dict[Path, bytes] = field(default_factory=dict)
+    files: MutableMapping[Path, bytes] = field(default_factory=Packed)
     """By their path within the export's folder."""
     problems: list[Problem] = field(default_factory=list)
     stamped: dict[str, list[tuple[Place, bytes]]] = field(default_factory=dict)

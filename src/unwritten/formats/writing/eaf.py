@@ -24,7 +24,7 @@ from unwritten.formats.writing.stamp import (
     edited_tier_error,
     is_machine,
     make_stamp,
-    refuse_edits,
+    refuse_machine_edits,
 )
 from unwritten.formats.writing.xml import add, xml_bytes
 from unwritten.formats.xml import Element, parse_xml, text_of
@@ -55,11 +55,6 @@ def render(contents: Contents) -> Rendered:
     return rendered
 
 
-def check_replaceable(path: Path, imported: Collection[str] = ()) -> None:
-    """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
-    _read_unedited(path, imported, whole_file=True)
-
-
 def read_stamp(path: Path) -> tuple[str, list[TierDigest]]:
     """The file's stamp, if it has one, and its tiers as they are now."""
     root = parse_xml(path, ROOT).getroot()
@@ -70,9 +65,9 @@ def _stamp(root: Element) -> str:
     return " ".join(text_of(root.find(f"{{*}}HEADER/{{*}}PROPERTY[@NAME='{STAMP}']")).split())
 
 
-def _read_unedited(path: Path, imported: Collection[str], *, whole_file: bool) -> Element:
+def _read_unedited(path: Path, imported: Collection[str]) -> Element:
     root = parse_xml(path, ROOT).getroot()
-    refuse_edits(path, _digests(root), _stamp(root), imported, whole_file=whole_file)
+    refuse_machine_edits(path, _digests(root), _stamp(root), imported)
     return root
 
 
@@ -96,7 +91,7 @@ def _digests(root: Element) -> Iterator[TierDigest]:
 
 def _copy(contents: Contents, sheet: Sheet, path: Path) -> Element:
     """The user's file without the machine tiers of an earlier export."""
-    root = _read_unedited(path, contents.imported, whole_file=False)
+    root = _read_unedited(path, contents.imported)
     machine = [tier for tier in root.iterfind("{*}TIER") if is_machine(tier.get("TIER_ID", ""))]
     _refuse_dependants(path, root, machine)
     if contents.pseudonyms:

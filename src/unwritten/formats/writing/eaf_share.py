@@ -7,12 +7,12 @@ from pathlib import Path
 
 from lxml import etree
 
+from unwritten.corpus.timeline import touches
 from unwritten.formats.document import Document
 from unwritten.formats.eaf import read_eaf
 from unwritten.formats.writing import eaf_tree
 from unwritten.formats.writing.names import UniqueNames
 from unwritten.formats.writing.pseudonyms import Pseudonyms
-from unwritten.formats.writing.share import touches
 from unwritten.formats.writing.sheets import Sheet
 from unwritten.formats.xml import Element, local_name
 

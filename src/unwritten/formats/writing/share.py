@@ -5,22 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from unwritten.corpus import Corpus, Entry, Span, Utterance
+from unwritten.corpus.timeline import touches
 from unwritten.formats.annotations import read_documents
 from unwritten.formats.reading.roles import known_speaker
 from unwritten.formats.writing.contents import Contents
 from unwritten.formats.writing.names import UniqueNames
 from unwritten.formats.writing.pseudonyms import Pseudonyms
-
-# Times that have been shifted by an offset are no longer exact.
-_SLACK_SECONDS = 1e-6
-
-
-def touches(start: float | None, end: float | None, holes: Sequence[Span]) -> bool:
-    """Whether a stretch or a point lies partly in a hole. One with no time might, so it does."""
-    if start is None or end is None:
-        return bool(holes)
-    slack = _SLACK_SECONDS if end > start else -_SLACK_SECONDS
-    return any(start + slack < hole.end and hole.start < end - slack for hole in holes)
 
 
 def for_sharing(contents: Contents) -> Contents:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -207,6 +208,9 @@ def _shifted(span: Span, source: Source | None) -> Span:
 
 def _without_overlap(spans: Sequence[Span]) -> Iterator[list[Span]]:
     """An utterance's spans as runs of points and runs of intervals. Nearly always there is one."""
+    if spans and all(a.start < a.end <= b.start < b.end for a, b in pairwise(spans)):
+        yield list(spans)
+        return
     for points in (False, True):
         for lane in _packed(Run([span], "") for span in spans if (span.duration == 0) == points):
             yield [run.spans[0] for run in lane]

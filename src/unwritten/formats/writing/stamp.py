@@ -6,7 +6,7 @@ A stamp is its version, then a digest of each tier as it was exported, with spac
 import hashlib
 import json
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,10 +21,6 @@ IMPORTED = "imported tiers"
 
 _VERSION = "v1"
 _DIGEST_BYTES = 8
-
-
-class EditedError(InputError):
-    """Exporting again would lose work that the user has done in an export."""
 
 
 class TierDigest(NamedTuple):
@@ -52,33 +48,42 @@ def is_machine(tier: str) -> bool:
     return tier.startswith(MACHINE_PREFIX)
 
 
-def refuse_edits(
-    path: Path,
-    tiers: Iterable[TierDigest],
-    stamp: str,
-    imported: Collection[str],
-    *,
-    whole_file: bool,
-) -> None:
-    """Raises `EditedError` if replacing the machine tiers, or the whole file, loses an edit."""
+def _edited(tiers: Iterable[TierDigest], stamp: str, imported: Collection[str]) -> list[str]:
     stamped = set(stamp.split())
-    edited = [
-        tier.name for tier in tiers if tier.digest not in stamped and tier.digest not in imported
-    ]
-    if whole_file:
-        # A file with no stamp and no machine tier is no export, and --force speaks for it.
-        if edited and (stamped or any(map(is_machine, edited))):
-            raise EditedError(
+    return [name for name, digest in tiers if digest not in stamped and digest not in imported]
+
+
+def refuse_machine_edits(
+    path: Path, tiers: Iterable[TierDigest], stamp: str, imported: Collection[str]
+) -> None:
+    """Raises `InputError` if replacing the machine tiers loses an edit."""
+    if name := next(filter(is_machine, _edited(tiers, stamp, imported)), None):
+        raise edited_tier_error(path, name, "has been edited since it was exported or imported")
+
+
+def refuse_edited_files(
+    paths: Iterable[Path],
+    read_stamp: Callable[[Path], tuple[str, list[TierDigest]]],
+    imported: Collection[str],
+) -> None:
+    """Raises `InputError` if overwriting a file loses an edit."""
+    for path in paths:
+        try:
+            stamp, tiers = read_stamp(path)
+        except InputError:
+            continue  # A file that is not even of this format is no export.
+        edited = _edited(tiers, stamp, imported)
+        # Nor is one with no stamp and no machine tier, and --force speaks for it.
+        if edited and (stamp or any(map(is_machine, edited))):
+            raise InputError(
                 f"{path}: tier {edited[0]!r}: has been edited since it was exported, and "
                 "exporting again would lose the edits, so --force does not overwrite it. Take them "
                 "in with unwritten import, move the file away, or export to another folder."
             )
-    elif name := next(filter(is_machine, edited), None):
-        raise edited_tier_error(path, name, "has been edited since it was exported or imported")
 
 
-def edited_tier_error(path: Path, tier: str, cause: str) -> EditedError:
-    return EditedError(
+def edited_tier_error(path: Path, tier: str, cause: str) -> InputError:
+    return InputError(
         f"{path}: tier {tier!r}: {cause}, and replacing it would lose that work. To keep the tier "
         f"as your own, take {MACHINE_PREFIX!r} off its name; to let it go, delete it. "
         "unwritten import takes in edits to its times and labels."

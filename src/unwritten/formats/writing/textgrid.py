@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from unwritten.corpus import Span
+from unwritten.corpus.timeline import touches
 from unwritten.formats.document import unique_names
 from unwritten.formats.textgrid import open_textgrid, read_textgrid
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.pseudonyms import Pseudonyms
-from unwritten.formats.writing.share import touches
 from unwritten.formats.writing.sheets import Lane, Ruler, Sheet, as_written, lay_out, plan_sheets
 from unwritten.formats.writing.stamp import (
     STAMP,
@@ -17,7 +17,7 @@ from unwritten.formats.writing.stamp import (
     digest_tier,
     is_machine,
     make_stamp,
-    refuse_edits,
+    refuse_machine_edits,
 )
 
 _SHORTEST_GRID_SECONDS = 0.001
@@ -48,7 +48,7 @@ def render(contents: Contents) -> Rendered:
     advance = contents.progress("Making TextGrids", len(sheets))
     for sheet in sheets:
         if sheet.source:
-            ruler, tiers = _read_unedited(sheet.source, contents.imported, whole_file=False)
+            ruler, tiers = _read_unedited(sheet.source, contents.imported)
             if contents.pseudonyms:
                 tiers = list(_shared(tiers, sheet, contents.pseudonyms))
             tiers = [tier for tier in tiers if not is_machine(tier.name)]
@@ -67,11 +67,6 @@ def render(contents: Contents) -> Rendered:
     return rendered
 
 
-def check_replaceable(path: Path, imported: Collection[str] = ()) -> None:
-    """Raises `EditedError` for an export that has been edited, and `InputError` if unreadable."""
-    _read_unedited(path, imported, whole_file=True)
-
-
 def read_stamp(path: Path) -> tuple[str, list[TierDigest]]:
     """The file's stamp, if it has one, and its tiers as they are now."""
     return _stamp_and_digests(_read(path)[1])
@@ -82,12 +77,10 @@ def _stamp_and_digests(tiers: Sequence[_Tier]) -> tuple[str, list[TierDigest]]:
     return " ".join(stamp.split()), [tier.digest() for tier in tiers if tier.name != STAMP]
 
 
-def _read_unedited(
-    path: Path, imported: Collection[str], *, whole_file: bool
-) -> tuple[Ruler, list[_Tier]]:
+def _read_unedited(path: Path, imported: Collection[str]) -> tuple[Ruler, list[_Tier]]:
     ruler, tiers = _read(path)
     stamp, digests = _stamp_and_digests(tiers)
-    refuse_edits(path, digests, stamp, imported, whole_file=whole_file)
+    refuse_machine_edits(path, digests, stamp, imported)
     return ruler, tiers
 
 
