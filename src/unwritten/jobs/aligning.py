@@ -122,7 +122,7 @@ def run_aligner(
     progress: Progress,
 ) -> Alignment:
     """`using` is a method to train, or an aligner to apply. Needs cepstra in the cache too."""
-    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    framings = Framing(heard, extractor, jobs), Framing(heard, Cepstra(), jobs)
     return _align(framings, utterances, scripts, using, jobs, progress)
 
 
@@ -138,7 +138,7 @@ def align_in_batches(
     progress: Progress,
 ) -> AllAligned:
     """As `run_aligner`, for any number of hours: a method is trained on the first batch alone."""
-    framings = Framing(heard, extractor), Framing(heard, Cepstra())
+    framings = Framing(heard, extractor, jobs), Framing(heard, Cepstra(), jobs)
     aligned, sample = dict[int, Aligned](), list[tuple[Aligned, bool]]()
     for batch in dealt(lengths(utterances), SECONDS_AT_ONCE, seed):
         some = [utterances[n] for n in batch], [scripts[n] for n in batch]

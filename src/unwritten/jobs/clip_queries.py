@@ -17,7 +17,7 @@ from unwritten.kernels.groups import unit_length
 from unwritten.speech import features
 from unwritten.speech.audio import RATE, UnusableAudioError, decode, levelled
 from unwritten.speech.features import BASE_RATE, Extractor
-from unwritten.speech.projection import moments, standardise
+from unwritten.speech.projection import expected_of, moments
 from unwritten.speech.spectra import Frames
 
 SHORTEST_SECONDS, LONGEST_SECONDS = 0.1, 30
@@ -111,7 +111,8 @@ def _heard_afresh(clip: Clip, archive: Archive, extractor: Extractor) -> Frames:
     times, origin = (np.arange(len(raw)) + 0.5) / BASE_RATE, origin - _QUIET_SECONDS
     spoken = np.searchsorted(np.ravel([span[:2] for span in find_speech(samples)]), times) % 2 == 1
     fitted = archive.projection
-    standard = standardise(raw, moments([raw[spoken]]), fitted.mean, fitted.scale)
+    centre, spread = expected_of(moments([raw[spoken]]), fitted.mean, fitted.scale)
+    standard = (raw - centre) / spread
     frames = (
         standard[spoken & (times >= start - origin) & (times < end - origin)] @ fitted.components
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby
 from math import ceil
 
@@ -11,12 +11,17 @@ import numpy as np
 
 from unwritten.errors import InputError
 from unwritten.jobs.listening import Heard, features_key
+from unwritten.parallel import side_by_side
 from unwritten.project.cache import PROJECTIONS, digest
 from unwritten.speech import features, projection
 from unwritten.speech.features import BASE_RATE, Extractor
 from unwritten.speech.projection import Moments, Projection
 from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices, Stretch, Stretches
+
+# Looking half floats up is over twice as fast as NumPy's conversion.
+_WIDENED = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+_STRETCHES_AT_ONCE = 200
 
 
 def _voice(stretch: Stretch) -> str | tuple[str]:
@@ -26,8 +31,8 @@ def _voice(stretch: Stretch) -> str | tuple[str]:
 class Framing:
     """One kind of features. Every kind has the same frames at the same rate."""
 
-    def __init__(self, heard: Heard, extractor: Extractor) -> None:
-        self._heard, self.extractor = heard, extractor
+    def __init__(self, heard: Heard, extractor: Extractor, jobs: int | None = 1) -> None:
+        self._heard, self.extractor, self._jobs = heard, extractor, jobs
         self._recordings = {recording.id: recording for recording in heard.corpus.recordings}
 
     def _raw(self, stretches: Sequence[Stretch], step: int = 1) -> Iterator[tuple[Frames, Indices]]:
@@ -45,7 +50,7 @@ class Framing:
                 ]
                 first, last = np.searchsorted(numbers, limits)
                 rows = slice(first, last, step)
-                yield frames[rows].astype(np.float32), numbers[rows]
+                yield _WIDENED.take(frames[rows].view(np.uint16), mode="wrap"), numbers[rows]
 
     @cached_property
     def _clean_speech(self) -> list[Stretch]:
@@ -66,7 +71,9 @@ class Framing:
     def speakers(self) -> dict[str, Moments]:
         """Those that are named. Any other voice is one recording's, measured when needed."""
         named = {voice: own for voice, own in self._by_voice.items() if isinstance(voice, str)}
-        return {voice: self._measure(own) for voice, own in named.items()}
+        return dict(
+            zip(named, side_by_side(self._measure, named.values(), self._jobs), strict=True)
+        )
 
     @cached_property
     def _overall(self) -> tuple[Frames, Frames]:
@@ -79,8 +86,10 @@ class Framing:
         for voice, group in groupby(stretches, _voice):
             own = self.speakers.get(voice) if isinstance(voice, str) else None
             own = self._measure(self._by_voice.get(voice, ())) if own is None else own
+            centre, spread = projection.expected_of(own, mean, scale)
             for raw, numbers in self._raw(list(group), step):
-                yield projection.standardise(raw, own, mean, scale), numbers
+                raw -= centre
+                yield np.divide(raw, spread, out=raw), numbers
 
     def standardisation(self) -> Projection:
         """A projection that keeps the dimensions as they are."""
@@ -112,6 +121,16 @@ class Framing:
 
     def frames(self, stretches: Sequence[Stretch], fitted: Projection, rate: int) -> Stretches:
         """Projected frames at `rate`. A stretch has none for a long silence within it."""
+        if len(stretches) <= _STRETCHES_AT_ONCE or self._jobs == 1:
+            return self._frames(fitted, rate, stretches)
+        _ = self.speakers  # Once, and not in each thread.
+        firsts = range(0, len(stretches), _STRETCHES_AT_ONCE)
+        parts = (stretches[first : first + _STRETCHES_AT_ONCE] for first in firsts)
+        return Stretches.joined(
+            side_by_side(partial(self._frames, fitted, rate), parts, self._jobs)
+        )
+
+    def _frames(self, fitted: Projection, rate: int, stretches: Sequence[Stretch]) -> Stretches:
         blocks, times, in_speech = [], [], []
         ids = {utterance.recording or "" for utterance, _ in stretches}
         edges = {id_: np.ravel([span[:2] for span in self._heard.speech[id_]]) for id_ in ids}

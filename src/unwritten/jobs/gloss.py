@@ -110,7 +110,12 @@ def gloss(
             project, heard.corpus, translation, model, device, progress
         )
         _check_translated(given.path, bool(tags))
-        speech, languages, tiers, curves = _Speech(heard, extractor), {}, dict[str, Tier](), {}
+        speech, languages, tiers, curves = (
+            _Speech(heard, extractor, jobs),
+            {},
+            dict[str, Tier](),
+            {},
+        )
         for number, tag in enumerate(tags if translation else tags[:1]):
             words = _words(utterances, heard, tag, problems)
             _check_enough(given.path, utterances, words, tag)
@@ -167,8 +172,8 @@ def _words(
 
 
 class _Speech:
-    def __init__(self, heard: Heard, extractor: Extractor) -> None:
-        self.spoken, self._framing = heard.spoken, Framing(heard, extractor)
+    def __init__(self, heard: Heard, extractor: Extractor, jobs: int | None) -> None:
+        self.spoken, self._framing = heard.spoken, Framing(heard, extractor, jobs)
         fitted = isinstance(extractor, Encoder)
         fit = self._framing.fit_projection if fitted else self._framing.cepstra_for_matching
         self._projection = cache(fit)

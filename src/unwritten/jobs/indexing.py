@@ -123,7 +123,7 @@ def _hear(
     from unwritten.terms.likeness import learn_metric
 
     heard = listen(corpus, cache, [extractor], jobs=jobs, progress=progress)
-    framing, blocks = Framing(heard, extractor), {}
+    framing, blocks = Framing(heard, extractor, jobs), {}
     spoken = list(heard.spoken.values())
     advance = progress("Indexing", len(spoken))
 

@@ -146,7 +146,7 @@ def derive_from(
     progress: Progress = silent,
 ) -> Derivation:
     """Learns from the transcriptions of `utterances` alone."""
-    spelling, framing = heard.corpus.orthography, Framing(heard, extractor)
+    spelling, framing = heard.corpus.orthography, Framing(heard, extractor, jobs)
     sample, *rest = (
         [utterances[number] for number in batch]
         for batch in dealt(lengths(utterances), aligning.SECONDS_AT_ONCE, seed)

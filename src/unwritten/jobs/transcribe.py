@@ -173,7 +173,7 @@ def _frames(
     run: _Run, ears: _Ears, utterances: Sequence[Utterance]
 ) -> Iterator[tuple[Frames, NDArray[np.float64]]]:
     """For each utterance, the frames from its first speech to its last, and their times."""
-    sound, melody = Framing(run.heard, run.extractor), Framing(run.heard, Melody())
+    sound, melody = Framing(run.heard, run.extractor, run.jobs), Framing(run.heard, Melody())
     for first in range(0, len(utterances), _UTTERANCES_AT_ONCE):
         stretches = whole(utterances[first : first + _UTTERANCES_AT_ONCE])
         speech = sound.frames(stretches, ears.sound, BASE_RATE)
@@ -193,7 +193,7 @@ def _learn(
     run: _Run, aligner: aligning.TrainedAligner, sample: Sequence[tuple[Aligned, bool]]
 ) -> _Saved:
     """Trains without some sentences, measures the error on those, and then finishes on all."""
-    spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor)
+    spelling, framing = run.heard.corpus.orthography, Framing(run.heard, run.extractor, run.jobs)
     sound = framing.fit_projection(_DIMENSIONS)
     utterances = [one.utterance for one, _ in sample]
     some = whole(utterances[:_UTTERANCES_AT_ONCE])

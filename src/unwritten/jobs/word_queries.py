@@ -1,5 +1,7 @@
 """A spelling or a translation word as frames to search for, and the places that tiers give it."""
 
+from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,7 +16,7 @@ from unwritten.kernels.dtw import average, best_within
 from unwritten.lexicon.links import translation_words
 from unwritten.project import Project
 from unwritten.speech.spectra import Frames
-from unwritten.terms.spelling import SpokenWord, spoken_form
+from unwritten.terms.spelling import TOKENS_A_WORD, SpokenWord, spoken_form
 
 _EXAMPLES, _SAME_WORD = 12, 0.45
 
@@ -66,15 +68,18 @@ def text_query(
     found, phones, words = archive(), project.tier("aligned-phones"), []
     labels = {s.label for tier in (typed, drafted) for spans in tier.values() for s in spans}
     spelled = {label: sounds(label) for label in labels}
+    taken = Counter[tuple[str, ...]]()
     for id_, spans in (*typed.items(), *drafted.items()):
-        starts = np.array([phone.start for phone in phones.get(id_, ())])
         for span in spans:
-            if own := spelled[span.label]:
-                times = np.append(starts[slice(*np.searchsorted(starts, span[:2]))], span.end)
+            if (own := spelled[span.label]) and taken[own] < TOKENS_A_WORD:
+                near = phones.get(id_, [])
+                within = near[bisect_left(near, span[:1]) : bisect_left(near, span[1:2])]
+                times = [*(phone.start for phone in within), span.end]
                 if len(times) != len(own) + 1:  # A draft, or not a phone for each letter.
-                    times = np.linspace(span.start, span.end, len(own) + 1)
-                words.append(SpokenWord(own, found.rows(id_, times)))
-    words = [word for word in words if word.edges[-1] > word.edges[0]]
+                    times = np.linspace(span.start, span.end, len(own) + 1).tolist()
+                if (edges := found.rows(id_, times))[-1] > edges[0]:
+                    words.append(SpokenWord(own, edges))
+                    taken[own] += 1
     if unheard := sorted(set(letters).difference(*(word.letters for word in words))):
         raise InputError(f"No aligned or drafted word has the letter {unheard[0]!r}.")
     key = normalise(text.strip(), spelling)

@@ -46,11 +46,10 @@ def mean_and_scale(sums: Moments) -> tuple[Frames, Frames]:
     return (total / count).astype(np.float32), spread.astype(np.float32)
 
 
-def standardise(frames: Frames, voice: Moments, mean: Frames, scale: Frames) -> Frames:
-    """`mean` and `scale` are what to expect of a voice that has hardly been heard."""
+def expected_of(voice: Moments, mean: Frames, scale: Frames) -> tuple[Frames, Frames]:
+    """Its mean and scale. Those given are what to expect of a voice that has hardly been heard."""
     prior = _FRAMES_FOR_A_MEAN * np.array([np.ones_like(mean), mean, mean**2 + scale**2])
-    centre, spread = mean_and_scale(prior.astype(np.float64) + voice)
-    return np.asarray((frames - centre) / spread)
+    return mean_and_scale(prior.astype(np.float64) + voice)
 
 
 def principal_axes(frames: Frames, count: int) -> Frames:

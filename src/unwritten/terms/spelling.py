@@ -11,6 +11,9 @@ from unwritten.speech.spectra import Frames
 from unwritten.speech.stretches import Indices
 from unwritten.terms.index import Index
 
+TOKENS_A_WORD = 10
+"""Enough to give of each, so that no one word decides how a letter sounds."""
+
 _EDGE, _REACH, _TOKENS, _WORTH_OF_CONTEXT = "", 2, 30, 3.0
 
 
@@ -47,7 +50,7 @@ def spoken_form(letters: Sequence[str], words: Sequence[SpokenWord], index: Inde
             for spelled, own in tokens.items()
             for n, other in enumerate(spelled)
             if other == letter
-            for edges in own[: _TOKENS // 3]
+            for edges in own
         ]
         agreement, first, last = np.array(sorted(places, key=lambda p: -p[0])[:_TOKENS]).T
         weights = _WORTH_OF_CONTEXT**agreement
