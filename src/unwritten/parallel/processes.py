@@ -1,5 +1,6 @@
 """Work in other processes, for a library that keeps the interpreter's lock, as Praat does."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -12,8 +13,8 @@ from unwritten.parallel.threads import A, B, ahead_in, job_count
 
 
 def in_processes(function: Callable[[A], B], items: Iterable[A], jobs: int | None) -> Iterator[B]:
-    """As `ahead`. With one job the work stays in this process."""
-    if (count := job_count(jobs)) == 1:
+    """As `ahead`. The work stays in this process with one job, or if it may have no children."""
+    if (count := job_count(jobs)) == 1 or multiprocessing.current_process().daemon:
         return map(function, items)
     # Unlike the standard library's, these processes do not run the caller's script again.
     pool = loky.get_reusable_executor(count, initializer=_serve, initargs=(os.getpid(),))
