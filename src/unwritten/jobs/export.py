@@ -11,7 +11,7 @@ from pathlib import Path
 from unwritten.corpus import Entry, Problem, Span
 from unwritten.errors import InputError
 from unwritten.formats.dictionary import Pronunciations
-from unwritten.formats.writing import DICTIONARIES, FORMATS
+from unwritten.formats.writing import DICTIONARIES, FORMATS, WITHOUT_TIERS
 from unwritten.formats.writing.contents import Contents, Rendered
 from unwritten.formats.writing.output import check_outputs, write_atomically
 from unwritten.formats.writing.share import for_sharing
@@ -66,7 +66,8 @@ def export(
     with open_project(work) as project:
         with project.reading():  # A command running beside this one must not change half.
             corpus, results = project.corpus(), project.results()
-            tiers = {name: project.tier(name) for name in project.tier_names()}
+            names = [] if format in WITHOUT_TIERS else project.tier_names()
+            tiers = {name: project.tier(name) for name in names}
             if overlay := project.overlay():
                 tiers |= _typed_tiers(overlay)
             imported = set(project.fact(IMPORTED, list[str]) or ())

@@ -21,7 +21,7 @@ from unwritten.speech.stretches import Indices, Stretch, Stretches
 
 # Looking half floats up is over twice as fast as NumPy's conversion.
 _WIDENED = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
-_STRETCHES_AT_ONCE = 200
+_STRETCHES_AT_ONCE, _MANY_STRETCHES = 200, 20
 
 
 def _voice(stretch: Stretch) -> str | tuple[str]:
@@ -34,6 +34,16 @@ class Framing:
     def __init__(self, heard: Heard, extractor: Extractor, jobs: int | None = 1) -> None:
         self._heard, self.extractor, self._jobs = heard, extractor, jobs
         self._recordings = {recording.id: recording for recording in heard.corpus.recordings}
+        self._long: dict[str, Indices] = {}
+
+    def _numbers(self, id_: str) -> Indices:
+        """Remembered for a long recording, which is come back to at each change of speaker."""
+        if (numbers := self._long.get(id_)) is None:
+            speech, seconds = self._heard.speech[id_], self._recordings[id_].duration or 0
+            numbers = features.frame_numbers(speech, seconds, self.extractor.rate)
+            if len(speech) > _MANY_STRETCHES:
+                self._long[id_] = numbers
+        return numbers
 
     def _raw(self, stretches: Sequence[Stretch], step: int = 1) -> Iterator[tuple[Frames, Indices]]:
         """Every `step`th of each stretch's frames, and the numbers of those."""
@@ -43,7 +53,7 @@ class Framing:
             frames = self._heard.store.load(features_key(recording, self.extractor))
             if frames is None:
                 raise InputError(f"{id_}: its features left the cache during the run. Run again.")
-            numbers = features.frame_numbers(self._heard.speech[id_], recording.duration or 0, rate)
+            numbers = self._numbers(id_)
             for _, span in group:
                 limits = [
                     ceil(time * BASE_RATE - 0.500001) * rate // BASE_RATE for time in span[:2]

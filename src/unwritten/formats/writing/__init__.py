@@ -6,3 +6,5 @@ working in also has `read_stamp`."""
 
 DICTIONARIES = ("lift", "cldf")
 """These hold only what a person has accepted, unless guesses are asked for."""
+
+WITHOUT_TIERS = (*DICTIONARIES, "mfa-dictionary")
