@@ -34,7 +34,7 @@ def find_breaks(
     progress: Progress,
 ) -> list[Stretch]:
     spoken = [u for u in ears.heard.corpus.utterances if u.id in ears.speech]
-    seconds = sum(s.duration for u in spoken if not u.overlapped for _, s in ears.speech[u.id])
+    seconds = sum(ears.heard.seconds_spoken(u.id) for u in spoken if not u.overlapped)
     adapted = adapted and seconds >= _LEAST_SECONDS_TO_ADAPT
     batches = in_batches(spoken, _SECONDS_ADAPTED_AT_ONCE if adapted else _SECONDS_AT_ONCE)
     advance = progress("Finding breaks", len(batches))

@@ -123,7 +123,7 @@ class Run:
 
     def _sample(self, utterances: Sequence[Utterance], lessons: Lessons) -> Sequence[Utterance]:
         """Utterances from all over the corpus, and every one that has a lesson."""
-        seconds = [sum(span.duration for _, span in self.ears.speech[u.id]) for u in utterances]
+        seconds = [self.ears.heard.seconds_spoken(u.id) for u in utterances]
         chosen = set(dealt(seconds, LEARNING_SECONDS, self.seed)[0])
         taught = {*lessons.words, *lessons.boundaries, *lessons.unbroken}
         return [u for n, u in enumerate(utterances) if n in chosen or u.id in taught]

@@ -110,12 +110,8 @@ def gloss(
             project, heard.corpus, translation, model, device, progress
         )
         _check_translated(given.path, bool(tags))
-        speech, languages, tiers, curves = (
-            _Speech(heard, extractor, jobs),
-            {},
-            dict[str, Tier](),
-            {},
-        )
+        speech = _Speech(heard, extractor, jobs)
+        languages, tiers, curves = {}, dict[str, Tier](), {}
         for number, tag in enumerate(tags if translation else tags[:1]):
             words = _words(utterances, heard, tag, problems)
             _check_enough(given.path, utterances, words, tag)
@@ -173,13 +169,13 @@ def _words(
 
 class _Speech:
     def __init__(self, heard: Heard, extractor: Extractor, jobs: int | None) -> None:
-        self.spoken, self._framing = heard.spoken, Framing(heard, extractor, jobs)
+        self.heard, self._framing = heard, Framing(heard, extractor, jobs)
         fitted = isinstance(extractor, Encoder)
         fit = self._framing.fit_projection if fitted else self._framing.cepstra_for_matching
         self._projection = cache(fit)
 
     def of(self, ids: Sequence[str]) -> Stretches:
-        stretches = [stretch for id_ in ids for stretch in self.spoken[id_]]
+        stretches = [stretch for id_ in ids for stretch in self.heard.spoken[id_]]
         return self._framing.frames(stretches, self._projection(), BASE_RATE).by_utterance()
 
 
@@ -194,8 +190,8 @@ def _gloss(
     tag: str,
 ) -> tuple[Glosses, Trial]:
     """Learns on the first batch, which has as much of the translated speech as it can hold."""
-    ids, spoken, everything = list(words), speech.spoken, list(words.values())
-    seconds = [sum(span.duration for _, span in spoken[id_]) for id_ in ids]
+    ids, spoken, everything = list(words), speech.heard.spoken, list(words.values())
+    seconds = list(map(speech.heard.seconds_spoken, ids))
     teaches = [bool(words[id_]) and not spoken[id_][0].utterance.overlapped for id_ in ids]
     batches = dealt(seconds, SECONDS_AT_ONCE if method.portable else inf, seed, teaches)
     advance = progress(f"Finding translation words ({tag})", 1 + len(batches))

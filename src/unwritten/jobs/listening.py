@@ -162,6 +162,9 @@ class Heard:
                     stretches[utterance.id].append(Stretch(utterance, Span(start, end, *span[2:])))
         return dict(stretches)
 
+    def seconds_spoken(self, utterance: str) -> float:
+        return sum(span.duration for _, span in self.spoken[utterance])
+
     def speech_stretches(self) -> list[Stretch]:
         return [stretch for own in self.spoken.values() for stretch in own]
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Self
 
@@ -11,7 +12,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from unwritten.kernels.networks import fit
+from unwritten.kernels.networks import fit, thinned
 from unwritten.parallel import side_by_side
 from unwritten.progress import Advance, ignore
 
@@ -121,11 +122,6 @@ def teach(
     """
     random, device = np.random.default_rng(seed), network.output.weight.device
 
-    def thinned(x: Tensor) -> Tensor:
-        # Not by PyTorch's one generator, so that networks can train side by side, repeatably.
-        kept = random.random(x.shape[1:], np.float32) >= dropout
-        return x * torch.from_numpy(kept / np.float32(1 - dropout)).to(device)
-
     def next_loss() -> Tensor:
         centres = random.choice(len(frames) if among is None else among, crops)
         sequences = np.searchsorted(offsets, centres, "right")
@@ -134,7 +130,7 @@ def teach(
         wanted = firsts + np.arange(CROP_FRAMES)[:, None]
         rows, inside = np.minimum(wanted, end - 1), torch.from_numpy(wanted < end).to(device)
         windows = torch.from_numpy(frames[rows]).to(device).float() * inside[..., None]
-        return loss(network(windows, thinned), rows, inside)
+        return loss(network(windows, partial(thinned, random, dropout)), rows, inside)
 
     fit(network, next_loss, steps=steps, rate=rate, advance=advance)
     return Weights.of(network)

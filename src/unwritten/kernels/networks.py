@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -23,6 +24,16 @@ def seeded(seed: int, jobs: int | None) -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+def thinned(random: np.random.Generator, share: float, x: Tensor, axis: int = 0) -> Tensor:
+    """Dropout that is the same all along `axis`, which is time.
+
+    Not by PyTorch's one generator, so that networks can train side by side, repeatably.
+    """
+    shape = (*x.shape[:axis], 1, *x.shape[axis + 1 :])
+    kept = (random.random(shape, np.float32) >= share) / np.float32(1 - share)
+    return x * torch.from_numpy(kept).to(x.device)
+
+
 def fit(
     network: nn.Module,
     *losses: Callable[[], Tensor],
@@ -34,8 +45,8 @@ def fit(
 ) -> None:
     """Each of `losses` is that of a part of the next batch. The rate rises briefly, then falls.
 
-    The parts are worked out side by side, so none may draw from PyTorch's one generator. For small
-    networks that beats PyTorch's own threads, which also stall whenever a core has other work.
+    The parts are worked out side by side, so none may draw from PyTorch's one generator. That is
+    about as fast as PyTorch's own threads, which stall whenever a core has other work.
     """
     weights = list(network.parameters())
     optimiser = torch.optim.AdamW(weights, rate, (0.9, 0.98), weight_decay=decay, fused=True)

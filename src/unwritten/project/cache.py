@@ -104,7 +104,7 @@ class Cache:
             layout = self._checked.get(name)
             if layout is None or layout.stamp != _stamp(os.fstat(file.fileno())):
                 layout = self._checked[name] = _read_layout(file)
-            # Not by `np.load`, which takes ten times as long, and a job loads each file often.
+            # Not by `np.load`, which parses the header each time, and a job loads a file often.
             mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             return np.ndarray(layout.shape, layout.dtype, mapped, layout.offset)
         return None
@@ -130,10 +130,12 @@ class Cache:
                 error.filename = error.filename or str(self.folder)
             raise
 
-    def _finish(self, partial: Path, name: str, *layout: Any) -> None:
+    def _finish(
+        self, partial: Path, name: str, shape: tuple[int, ...], dtype: np.dtype[Any], offset: int
+    ) -> None:
         try:
             partial.replace(self._path(name))
-            self._checked[name] = _Layout(_stamp(self._path(name).stat()), *layout)
+            self._checked[name] = _Layout(_stamp(self._path(name).stat()), shape, dtype, offset)
         except FileNotFoundError:
             pass  # Another command has made the same, or has purged it.
         except PermissionError:

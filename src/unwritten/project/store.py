@@ -175,7 +175,7 @@ class Project(Database):
         self, name: str, label: str | None = None, *, recording: str | None = None
     ) -> dict[str, list[Span]]:
         """As `tier`, with no corrections. `recording` is the id of the only one to read."""
-        # Times, labels and confidences recur, and one object for each takes a third of the memory.
+        # Times, labels and confidences recur, and one object for each saves most of the memory.
         tier, same = defaultdict(list), dict[Any, Any]().setdefault
         for utterance, start, end, text, sure in self._db.execute(
             "SELECT utterance, start, end, label, confidence FROM spans WHERE tier = ?1 "

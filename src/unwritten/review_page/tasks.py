@@ -14,7 +14,6 @@ from unwritten.review_page.session import Body, Current, as_json, decoded
 
 router = APIRouter()
 
-"""The fact in which `discover` records the keyword arguments of its last run."""
 
 EXPORTS = "exports"
 

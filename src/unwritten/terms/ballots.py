@@ -27,8 +27,8 @@ class Ballots(NamedTuple):
 
     def count_at(self, matches: sparse.csr_array, rows: Indices, columns: Indices) -> Floats:
         """Only these cells of `count`, which is far quicker, above all if `rows` ascend."""
-        both = ((m.indptr, m.indices, m.data) for m in (matches, self.labels))
-        return _cells(next(both), next(both), self.known, self.labels.shape[1], rows, columns)
+        voters, labels = ((m.indptr, m.indices, m.data) for m in (matches, self.labels))
+        return _cells(voters, labels, self.known, self.labels.shape[1], rows, columns)
 
 
 @kernel

@@ -49,13 +49,15 @@ class Voting(Portable):
         return _spans(self._moments, self._utterances, self._choices, self._chance, self._steepness)
 
     def keywords(self, utterances: Mask) -> Places:
+        if not utterances.any():  # Gathering the witnesses takes seconds.
+            return Places.of([])
         return self._witnesses.candidates(self._moments, utterances)
 
     def apply(self, task: Task) -> tuple[Places, Places]:
         moments, spans = Moments(task, self._moments), Places.of([])
         if task.translated.any():
             choices = moments.choices(task.translated)
-            _, fit = _fit(moments, choices, self._stems())
+            _, fit = _fit(moments, choices, self._witnesses.stems)
             chance = choices.shared_out(choices.prior(self._steepness) * fit)
             spans = _spans(moments, task.translated, choices, chance, self._steepness)
         return spans, self._witnesses.candidates(moments, ~task.translated)
@@ -73,8 +75,8 @@ class Voting(Portable):
             )
 
         consensus = side_by_side(by_its_matches, range(0, len(known), _BLOCK), task.jobs)
-        anywhere = sparse.csr_array((known[moment], (moment, word)), words.labels.shape)
         used = known[moment]
+        anywhere = sparse.csr_array((used, (moment, word)), words.labels.shape)
         return Witnesses.of(
             task,
             words,

@@ -12,7 +12,7 @@ from scipy.ndimage import maximum_filter1d
 from torch import Tensor, nn
 
 from unwritten.corpus.characters import decomposed
-from unwritten.kernels.networks import fit
+from unwritten.kernels.networks import fit, thinned
 from unwritten.progress import Advance
 from unwritten.speech.spectra import Frames
 
@@ -51,7 +51,7 @@ class Network(nn.Module):
 
     def forward(self, frames: Tensor, thinned: Callable[[Tensor], Tensor] = lambda x: x) -> Tensor:
         """From shape (batch, time, dimensions) to log probabilities (time, batch, symbols)."""
-        # The convolution as one matrix product, which takes half the time.
+        # The convolution as one matrix product, which leaves time as the first axis.
         padded = nn.functional.pad(frames, (0, 0, 1, 1 + frames.shape[1] % 2))
         fours = padded.unfold(1, 4, 2).permute(1, 0, 3, 2).flatten(2)
         front = nn.functional.linear(fours, self.front.weight.mT.flatten(1), self.front.bias)
@@ -61,11 +61,6 @@ class Network(nn.Module):
         steps = self.output(first + second + self.shortcut(local)).unflatten(2, (2, -1))
         logits: Tensor = steps.transpose(1, 2).flatten(0, 1)[: frames.shape[1]] @ self.parts
         return logits.log_softmax(2)
-
-
-def _thinned(random: np.random.Generator, share: float, shape: Sequence[int], x: Tensor) -> Tensor:
-    kept = (random.random(shape, np.float32) >= share) / np.float32(1 - share)
-    return x * torch.from_numpy(kept).to(x.device)
 
 
 def _stretched(frames: Frames, random: np.random.Generator) -> Tensor:
@@ -78,7 +73,7 @@ def _obscured(frames: Tensor, random: np.random.Generator) -> Tensor:
     batch, time, dimensions = frames.shape
     offsets = _NOISE * random.standard_normal((batch, 1, dimensions), np.float32)
     holes = maximum_filter1d(random.random((batch, time, 1)) < _HOLES, 3, axis=1)
-    masked = _thinned(random, _FEATURES_MASKED, offsets.shape, frames)
+    masked = thinned(random, _FEATURES_MASKED, frames, axis=1)
     shifted, kept = (torch.from_numpy(part).to(frames.device) for part in (offsets, ~holes))
     return (masked + shifted) * kept
 
@@ -124,14 +119,11 @@ def teach(
     device = network.parts.device
 
     def loss(batches: Iterator[list[Sample]], random: np.random.Generator) -> Tensor:
-        def thinned(x: Tensor) -> Tensor:
-            return _thinned(random, _DROPOUT, x.shape[1:], x)
-
         batch = next(batches)
         varied = [_stretched(sample.frames, random) for sample in batch] * 2
         frames = nn.utils.rnn.pad_sequence(varied, batch_first=True).float().to(device)
         # On the processor, where CTC is repeatable and every kind of GPU can leave it.
-        scores = network(_obscured(frames, random), thinned).cpu()
+        scores = network(_obscured(frames, random), partial(thinned, random, _DROPOUT)).cpu()
         targets = torch.from_numpy(np.concatenate([sample.symbols for sample in batch] * 2))
         lengths = torch.tensor([len(one) for one in varied])
         spelled = torch.tensor([len(sample.symbols) for sample in batch] * 2)

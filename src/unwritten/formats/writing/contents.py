@@ -48,7 +48,7 @@ class Contents:
 
 
 class Packed(UserDict[Path, bytes]):
-    """Held compressed, since an hour of tiers makes up to 60 MB of ELAN files."""
+    """Held compressed, since the ELAN files of many hours would fill the memory."""
 
     def __setitem__(self, path: Path, data: bytes) -> None:
         self.data[path] = zlib.compress(data, 1)
